@@ -1,0 +1,59 @@
+//! The command line: one short file a command, with its arguments, help, one call and printing.
+
+mod log;
+mod out;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::refusal::Refusal;
+
+/// Guards a coding agent's plan, log, tasks and lessons, and hands them back in one command
+#[derive(Parser)]
+#[command(name = "git-scratch", bin_name = "git scratch", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  git scratch init && git scratch resume")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(subcommand)]
+    Log(log::Command),
+}
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Success,
+    /// It has printed a finding or a refusal.
+    Refused,
+}
+
+impl Outcome {
+    fn passed_if(passed: bool) -> Self {
+        if passed { Self::Success } else { Self::Refused }
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Log(command) => command.run(),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Refused) => ExitCode::from(1),
+        Err(error) => {
+            out::error(format!("{error:#}"));
+            ExitCode::from(if error.is::<Refusal>() { 1 } else { 2 })
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! All printing. Whatever passes here is stripped of control characters and secrets.
+//!
+//! Write errors are dropped: the reader has gone, and the exit code still has to be right.
+
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::guard::secrets::mask_text;
+use crate::memory::text::printable;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+
+const JSON_VERSION: u32 = 1;
+
+/// The flag of every command that reports.
+#[derive(clap::Args, Clone, Copy)]
+pub struct Format {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn write_line(mut stream: impl Write, parts: &[(Style, &str)]) {
+    let styled = parts
+        .iter()
+        .map(|(style, text)| format!("{style}{}{style:#}", mask_text(&printable(text))));
+    drop(stream.write_all((styled.collect::<String>() + "\n").as_bytes()));
+}
+
+/// A result, on standard output.
+pub fn say(text: impl AsRef<str>) {
+    styled(&[(PLAIN, text.as_ref())]);
+}
+
+/// One line of results, in colour where the terminal has it.
+pub fn styled(parts: &[(Style, &str)]) {
+    write_line(anstream::stdout().lock(), parts);
+}
+
+/// A diagnostic, on standard error.
+pub fn note(text: impl AsRef<str>) {
+    write_line(anstream::stderr().lock(), &[(PLAIN, text.as_ref())]);
+}
+
+pub fn warn(text: impl AsRef<str>) {
+    write_line(anstream::stderr().lock(), &[(WARN, "warning: "), (PLAIN, text.as_ref())]);
+}
+
+pub fn error(text: impl AsRef<str>) {
+    write_line(anstream::stderr().lock(), &[(BAD.bold(), "git scratch: "), (PLAIN, text.as_ref())]);
+}
+
+/// Prints the fields of `report` as one object, after `"version"`.
+pub fn json(report: &impl Serialize) -> Result<()> {
+    #[derive(Serialize)]
+    struct Versioned<'a, T> {
+        version: u32,
+        #[serde(flatten)]
+        report: &'a T,
+    }
+    let mut value = serde_json::to_value(Versioned { version: JSON_VERSION, report })?;
+    clean(&mut value);
+    drop(writeln!(std::io::stdout().lock(), "{value:#}"));
+    Ok(())
+}
+
+fn clean(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = mask_text(&printable(&*text)),
+        Value::Array(items) => items.iter_mut().for_each(clean),
+        Value::Object(fields) => fields.values_mut().for_each(clean),
+        _ => {}
+    }
+}

@@ -1,0 +1,108 @@
+//! Commits, and how they are related.
+
+use std::io::Write;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::{Id, Repo};
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: Id,
+    pub tree: Id,
+    /// Empty for a root, and at the edge of a shallow clone.
+    pub parents: Vec<Id>,
+    /// It has parents that this clone lacks, so what it changed is unknown.
+    pub is_shallow_edge: bool,
+    pub time: jiff::Timestamp,
+    pub message: String,
+}
+
+impl Commit {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl Repo {
+    pub fn commit(&self, id: Id) -> Result<Commit> {
+        let bytes = self.object(id, "commit")?;
+        let commit = gix::objs::CommitRef::from_bytes(&bytes, self.gix.object_hash())?;
+        let is_shallow_edge = !commit.parents.is_empty() && self.shallow.contains(&id);
+        let seconds = commit.committer().map_or(0, |committer| committer.seconds());
+        Ok(Commit {
+            id,
+            tree: Id(commit.tree()),
+            parents: commit.parents().filter(|_| !is_shallow_edge).map(Id).collect(),
+            is_shallow_edge,
+            time: jiff::Timestamp::from_second(seconds).unwrap_or_default(),
+            message: commit.message.to_str_lossy().into_owned(),
+        })
+    }
+
+    pub fn tree_of(&self, commit: Id) -> Result<Id> {
+        Ok(self.commit(commit)?.tree)
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        !self.shallow.is_empty()
+    }
+
+    /// The commits that `git rev-list` finds for `arguments`, parents before children.
+    pub fn rev_list(&self, arguments: &[&str]) -> Result<Vec<Id>> {
+        let git = self.git().unreplaced().args(["rev-list", "--topo-order", "--reverse"]);
+        git.args(arguments).arg("--").text()?.lines().map(Id::parse).collect()
+    }
+
+    /// Up to `limit` commits on the first-parent line of `tip` that `base` lacks, newest first.
+    pub fn first_parent_line(
+        &self,
+        tip: Id,
+        base: Option<Id>,
+        limit: usize,
+    ) -> Result<Vec<Commit>> {
+        let mut line: Vec<Commit> = Vec::new();
+        let (mut next, mut stop) = (Some(tip), base);
+        while let Some(id) = next.filter(|id| Some(*id) != stop && line.len() < limit) {
+            let commit = self.commit(id)?;
+            next = commit.parents.first().copied();
+            // Below a merge of the base, the line meets the base further back.
+            if let (Some(old), [first, _, ..]) = (stop, &commit.parents[..]) {
+                stop = self.merge_bases(*first, old)?.first().copied();
+            }
+            line.push(commit);
+        }
+        Ok(line)
+    }
+
+    /// The best common ancestors: none for unrelated histories, several after a criss-cross.
+    pub fn merge_bases(&self, one: Id, other: Id) -> Result<Vec<Id>> {
+        if self.objects.is_quarantined() || self.is_shallow() {
+            let git = self.git().unreplaced().args(["merge-base", "--all"]);
+            let found = git.args([one.to_string(), other.to_string()]).answer()?;
+            return found.unwrap_or_default().lines().map(Id::parse).collect();
+        }
+        let bases = self.gix.merge_bases_many(one.0, &[other.0])?;
+        Ok(bases.into_iter().map(|id| Id(id.detach())).collect())
+    }
+
+    pub fn is_ancestor(&self, ancestor: Id, descendant: Id) -> Result<bool> {
+        Ok(self.merge_bases(ancestor, descendant)? == [ancestor])
+    }
+
+    /// Whether a key in `allowed_signers`, a file in ssh-keygen's format, signed `commit`.
+    pub fn is_signed_by(&self, commit: Id, allowed_signers: &[u8]) -> Result<bool> {
+        let bytes = self.object(commit, "commit")?;
+        let signature = gix::objs::CommitRefIter::signature(&bytes, self.gix.object_hash())?;
+        // Git would check any other kind against the user's own keyring.
+        if !signature.is_some_and(|(text, _)| text.starts_with(b"-----BEGIN SSH SIGNATURE")) {
+            return Ok(false);
+        }
+        let mut file = tempfile::NamedTempFile::new()?;
+        file.write_all(allowed_signers)?;
+        let list = format!("gpg.ssh.allowedSignersFile={}", file.path().display());
+        let git = self.git().unreplaced().args(["-c", &list, "-c", "gpg.minTrustLevel=fully"]);
+        git.args(["verify-commit", &commit.to_string()]).succeeds()
+    }
+}

@@ -1,0 +1,47 @@
+//! What is staged.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
+use gix::index::entry::{Flags, Mode, Stage};
+
+use super::{Entry, Id, Kind, Listing, Repo, Select};
+
+impl Repo {
+    /// The selected files as the next commit would hold them. An unmerged file counts as ours.
+    pub fn staged(&self, select: Select<'_>) -> Result<Listing> {
+        // `commit -a` and `commit PATH` build the commit in a temporary index.
+        let path =
+            std::env::var_os("GIT_INDEX_FILE").map_or_else(|| self.gix.index_path(), PathBuf::from);
+        let skip_checksum = true;
+        let index = gix::index::File::at_or_default(
+            path,
+            self.gix.object_hash(),
+            skip_checksum,
+            Default::default(),
+        )
+        .context("cannot read the index")?;
+        let mut listing = Listing::new();
+        for entry in index.entries() {
+            if entry.flags.contains(Flags::INTENT_TO_ADD)
+                || !matches!(entry.stage(), Stage::Unconflicted | Stage::Ours)
+            {
+                continue;
+            }
+            let (path, id) = (entry.path(&index).to_str_lossy(), Id(entry.id));
+            if entry.mode.is_sparse() {
+                if (select.folder)(path.trim_end_matches('/')) {
+                    listing.extend(self.list_below(&path, id, select)?);
+                }
+            } else if (select.file)(&path) {
+                let is_file = entry.mode == Mode::FILE || entry.mode == Mode::FILE_EXECUTABLE;
+                listing.insert(
+                    path.into_owned(),
+                    Entry { id, kind: if is_file { Kind::File } else { Kind::Link } },
+                );
+            }
+        }
+        Ok(listing)
+    }
+}

@@ -1,0 +1,128 @@
+//! The only code that names gix or starts git.
+//!
+//! Reads go through gix, because a process costs more than a hook's whole work. Writes go through
+//! git, so that hooks, signing and filters apply.
+
+mod command;
+mod history;
+mod index;
+mod objects;
+mod refs;
+mod status;
+mod tree;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+
+pub use command::Git;
+pub use history::Commit;
+pub use objects::Blob;
+pub use status::{FileStat, Operation, StatusLine};
+pub use tree::{Entry, Kind, Listing, Select};
+
+/// The id of a git object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(gix::ObjectId);
+
+impl Id {
+    pub fn parse(hex: &str) -> Result<Self> {
+        let id = gix::ObjectId::from_hex(hex.trim().as_bytes());
+        id.map(Self).map_err(|_| anyhow!("{hex:?} is not an object id"))
+    }
+
+    /// The id that hooks are given for a ref that does not exist.
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    pub fn short(self) -> String {
+        self.0.to_hex_with_len(10).to_string()
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl serde::Serialize for Id {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Twelve hex digits that name `bytes`, the same in every repository and release.
+pub fn digest(bytes: &[u8]) -> String {
+    let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
+    hasher.update(bytes);
+    // Only SHA-1's collision detection can fail.
+    hasher.try_finalize().map(|id| id.to_hex_with_len(12).to_string()).unwrap_or_default()
+}
+
+pub struct Repo {
+    gix: gix::Repository,
+    objects: objects::Store,
+    shallow: Vec<Id>,
+}
+
+impl Repo {
+    /// The repository that git would use here, `GIT_DIR` and its kin included.
+    pub fn discover() -> Result<Self> {
+        let found = gix::ThreadSafeRepository::discover_with_environment_overrides(".");
+        Self::new(found.map_err(|error| Self::explain(error, Path::new(".")))?.into())
+    }
+
+    /// The repository around `folder`, whatever the environment says.
+    pub fn discover_from(folder: &Path) -> Result<Self> {
+        Self::new(gix::discover(folder).map_err(|error| Self::explain(error, folder))?)
+    }
+
+    fn explain(error: gix::Error, folder: &Path) -> anyhow::Error {
+        match Git::at(folder).args(["rev-parse", "--git-dir"]).succeeds() {
+            Ok(true) => anyhow!(error).context("cannot open this repository"),
+            _ => anyhow!("this is not a git repository; change into one, or run `git init`"),
+        }
+    }
+
+    fn new(mut gix: gix::Repository) -> Result<Self> {
+        gix.make_paths_absolute()?;
+        // A replace ref could show the guard an honest commit in place of the real one.
+        gix.objects.ignore_replacements = true;
+        let shallow = gix.shallow_commits()?;
+        let shallow = shallow.iter().flat_map(|ids| ids.iter().copied().map(Id)).collect();
+        Ok(Self { objects: objects::Store::new(&gix)?, gix, shallow })
+    }
+
+    pub fn work_dir(&self) -> Result<&Path> {
+        self.gix.workdir().context("this repository is bare, and the command needs a work tree")
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.gix.workdir().is_none()
+    }
+
+    /// This worktree's own git directory.
+    pub fn git_dir(&self) -> &Path {
+        self.gix.git_dir()
+    }
+
+    /// The git directory that all worktrees share.
+    pub fn common_dir(&self) -> PathBuf {
+        let common = self.gix.common_dir();
+        // In a linked worktree it is spelled `worktrees/NAME/../..`.
+        gix::path::realpath(common).unwrap_or_else(|_| common.to_owned())
+    }
+
+    /// A value of git's configuration, as it was when the repository was opened.
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.gix.config_snapshot().string(key).map(|value| value.to_string())
+    }
+
+    /// A git command that runs at the top of this repository.
+    pub fn git(&self) -> Git {
+        Git::inside(self)
+    }
+}

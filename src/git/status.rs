@@ -1,0 +1,126 @@
+//! The state of a work tree. Git's own status is as fast as gix's, and knows sparse indexes,
+//! file-system monitors and filters.
+
+use std::fmt;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::{Id, Repo};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StatusLine {
+    /// The two letters of `git status --short`.
+    pub status: String,
+    pub path: String,
+}
+
+impl StatusLine {
+    pub fn is_untracked(&self) -> bool {
+        self.status == "??"
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FileStat {
+    pub path: String,
+    /// `None` for a binary file.
+    pub added: Option<u64>,
+    pub removed: Option<u64>,
+}
+
+/// Something that git began and has not ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Merge,
+    Rebase,
+    Am,
+    CherryPick,
+    Revert,
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Merge => "merge",
+            Self::Rebase => "rebase",
+            Self::Am => "am",
+            Self::CherryPick => "cherry-pick",
+            Self::Revert => "revert",
+        })
+    }
+}
+
+impl Repo {
+    /// Starts `git status`, and returns the function that waits for it.
+    pub fn start_status(&self) -> Result<impl FnOnce() -> Result<Vec<StatusLine>> + use<>> {
+        let git = self.git().args(["--no-optional-locks", "status", "--porcelain", "-z"]);
+        let running = git.args(["--no-renames", "--untracked-files=all"]).spawn()?;
+        Ok(move || {
+            let output = running.bytes()?;
+            let records = output.split_str("\0").filter_map(|record| record.split_at_checked(3));
+            let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
+            Ok(records
+                .map(|(code, path)| StatusLine { status: text(&code[..2]), path: text(path) })
+                .collect())
+        })
+    }
+
+    pub fn status(&self) -> Result<Vec<StatusLine>> {
+        self.start_status()?()
+    }
+
+    /// Starts counting the lines changed between two commits, and returns the function that waits.
+    pub fn start_diffstat(
+        &self,
+        old: Id,
+        new: Id,
+    ) -> Result<impl FnOnce() -> Result<Vec<FileStat>> + use<>> {
+        let git = self.git().unreplaced().args(["diff-tree", "-r", "--numstat", "-z"]);
+        // Git would load the whole index, and has no use for it here.
+        let git = git.env("GIT_INDEX_FILE", self.git_dir().join("no-index"));
+        let running = git.args([old.to_string(), new.to_string()]).spawn()?;
+        Ok(move || {
+            let output = running.bytes()?;
+            let parse = |record: &str| {
+                let mut fields = record.splitn(3, '\t');
+                let (added, removed) = (fields.next()?.parse().ok(), fields.next()?.parse().ok());
+                Some(FileStat { path: fields.next()?.to_owned(), added, removed })
+            };
+            Ok(output.to_str_lossy().split('\0').filter_map(parse).collect())
+        })
+    }
+
+    pub fn operation(&self) -> Result<Option<Operation>> {
+        let exists = |name: &str| self.git_dir().join(name).exists();
+        Ok(if exists("rebase-apply/applying") {
+            Some(Operation::Am)
+        } else if exists("rebase-merge") || exists("rebase-apply") {
+            Some(Operation::Rebase)
+        } else if exists("MERGE_HEAD") {
+            Some(Operation::Merge)
+        } else if self.find_ref("CHERRY_PICK_HEAD")?.is_some() {
+            Some(Operation::CherryPick)
+        } else {
+            self.find_ref("REVERT_HEAD")?.map(|_| Operation::Revert)
+        })
+    }
+
+    /// The commits that a merge or a squash in progress brings in.
+    pub fn incoming(&self) -> Result<Vec<Id>> {
+        let read = |name: &str| std::fs::read(self.git_dir().join(name)).ok();
+        if let Some(heads) = read("MERGE_HEAD") {
+            // Merging an annotated tag records the tag.
+            return heads.to_str_lossy().lines().map(|hex| self.require(hex)).collect();
+        }
+        // A squash leaves only its message, which lists the commits newest first.
+        let message = read("SQUASH_MSG").unwrap_or_default();
+        let listed = message.lines().filter_map(|line| line.strip_prefix(b"commit "));
+        let listed = listed.filter_map(|hex| Id::parse(hex.to_str().ok()?).ok());
+        let commits: Vec<_> = listed.map(|id| self.commit(id)).collect::<Result<_>>()?;
+        let parents: std::collections::HashSet<_> =
+            commits.iter().flat_map(|c| &c.parents).collect();
+        Ok(commits.iter().map(|commit| commit.id).filter(|id| !parents.contains(id)).collect())
+    }
+}

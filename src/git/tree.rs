@@ -1,0 +1,134 @@
+//! Finding files in trees, without reading the folders that do not matter.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use gix::objs::TreeRefIter;
+use gix::objs::tree::{EntryKind, EntryRef};
+
+use super::{Blob, Id, Repo};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    /// A symbolic link or a submodule: a name that holds no text of its own.
+    Link,
+    Folder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub id: Id,
+    pub kind: Kind,
+}
+
+/// Files and links by their path from the top of the repository.
+pub type Listing = BTreeMap<String, Entry>;
+
+/// The part of a tree that a walk is after.
+#[derive(Clone, Copy)]
+pub struct Select<'a> {
+    pub folder: &'a dyn Fn(&str) -> bool,
+    pub file: &'a dyn Fn(&str) -> bool,
+}
+
+impl Select<'_> {
+    pub const ALL: Select<'static> = Select { folder: &|_| true, file: &|_| true };
+}
+
+impl From<EntryRef<'_>> for Entry {
+    fn from(entry: EntryRef<'_>) -> Self {
+        let kind = match entry.mode.kind() {
+            EntryKind::Tree => Kind::Folder,
+            EntryKind::Blob | EntryKind::BlobExecutable => Kind::File,
+            EntryKind::Link | EntryKind::Commit => Kind::Link,
+        };
+        Self { id: Id(entry.oid.to_owned()), kind }
+    }
+}
+
+impl Repo {
+    pub fn entry(&self, tree: Id, path: &str) -> Result<Option<Entry>> {
+        let mut found = Entry { id: tree, kind: Kind::Folder };
+        for name in path.split('/') {
+            if found.kind != Kind::Folder {
+                return Ok(None);
+            }
+            let bytes = self.object(found.id, "tree")?;
+            let mut entries = TreeRefIter::from_bytes(&bytes, self.gix.object_hash());
+            match entries
+                .find(|entry| entry.as_ref().map_or(true, |e| e.filename.to_str_lossy() == name))
+            {
+                Some(entry) => found = entry?.into(),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(found))
+    }
+
+    /// The bytes of `path`, if it is a regular file in `tree`.
+    pub fn file(&self, tree: Id, path: &str) -> Result<Option<Blob>> {
+        let entry = self.entry(tree, path)?.filter(|entry| entry.kind == Kind::File);
+        entry.map(|entry| self.blob(entry.id, path)).transpose()
+    }
+
+    pub fn list(&self, tree: Id, select: Select<'_>) -> Result<Listing> {
+        self.list_below("", tree, select)
+    }
+
+    /// Lists `tree`, which stands at `prefix`: nothing, or a folder and its slash.
+    pub(super) fn list_below(&self, prefix: &str, tree: Id, select: Select<'_>) -> Result<Listing> {
+        let changes = self.changes_below(prefix, None, Some(tree), select)?;
+        Ok(changes.into_iter().filter_map(|(path, entry)| Some((path, entry?))).collect())
+    }
+
+    /// Each selected path that differs between two trees, with what stands there in `new`.
+    pub fn changes(
+        &self,
+        old: Option<Id>,
+        new: Id,
+        select: Select<'_>,
+    ) -> Result<BTreeMap<String, Option<Entry>>> {
+        self.changes_below("", old, Some(new), select)
+    }
+
+    fn changes_below(
+        &self,
+        prefix: &str,
+        old: Option<Id>,
+        new: Option<Id>,
+        select: Select<'_>,
+    ) -> Result<BTreeMap<String, Option<Entry>>> {
+        let mut changes = BTreeMap::new();
+        let mut folders = vec![(prefix.to_owned(), old, new)];
+        while let Some((prefix, old, new)) = folders.pop() {
+            if old == new {
+                continue;
+            }
+            let mut pairs: BTreeMap<(String, bool), [Option<Entry>; 2]> = BTreeMap::new();
+            let mut path = prefix.clone();
+            for (side, tree) in [old, new].into_iter().enumerate() {
+                let Some(tree) = tree else { continue };
+                let bytes = self.object(tree, "tree")?;
+                for entry in TreeRefIter::from_bytes(&bytes, self.gix.object_hash()) {
+                    let entry = entry?;
+                    path.replace_range(prefix.len().., &entry.filename.to_str_lossy());
+                    let is_folder = entry.mode.is_tree();
+                    if if is_folder { (select.folder)(&path) } else { (select.file)(&path) } {
+                        pairs.entry((path.clone(), is_folder)).or_default()[side] =
+                            Some(entry.into());
+                    }
+                }
+            }
+            for ((path, is_folder), [old, new]) in pairs {
+                if is_folder {
+                    folders.push((path + "/", old.map(|e| e.id), new.map(|e| e.id)));
+                } else if old != new {
+                    changes.insert(path, new);
+                }
+            }
+        }
+        Ok(changes)
+    }
+}

@@ -1,0 +1,3 @@
+//! The rules, and the gates that feed them.
+
+pub mod secrets;

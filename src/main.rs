@@ -1,0 +1,21 @@
+//! `git scratch` guards a coding agent's memory files and hands them back in one command.
+//!
+//! `docs/architecture.md` draws the layers. Each module here uses only those listed after it.
+
+mod cli;
+
+mod notebook;
+
+mod guard;
+
+mod memory;
+
+mod git;
+
+mod config;
+
+mod refusal;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

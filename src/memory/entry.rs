@@ -1,0 +1,265 @@
+//! One log entry: the fields that commands write, and that people may write by hand.
+
+use std::fmt;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use jiff::Timestamp;
+
+use super::date::Stamp;
+use super::markdown::{Item, item_body, prose};
+use super::text::{decode, lines, one_line, printable};
+
+/// A line of the form `- name: value`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Files,
+    Command,
+    Exit,
+    Output,
+    Evidence,
+    Failed,
+    Next,
+    Intent,
+    Reason,
+    Event,
+    Plan,
+    Base,
+    /// The abandoned attempt that this one starts again.
+    Retries,
+    Attempt,
+}
+
+const FIELD_NAMES: [(Field, &str); 14] = [
+    (Field::Files, "files"),
+    (Field::Command, "command"),
+    (Field::Exit, "exit"),
+    (Field::Output, "output"),
+    (Field::Evidence, "evidence"),
+    (Field::Failed, "failed"),
+    (Field::Next, "next"),
+    (Field::Intent, "intent"),
+    (Field::Reason, "reason"),
+    (Field::Event, "event"),
+    (Field::Plan, "plan"),
+    (Field::Base, "base"),
+    (Field::Retries, "retries"),
+    (Field::Attempt, "attempt"),
+];
+
+impl Field {
+    fn name(self) -> &'static str {
+        FIELD_NAMES[self as usize].1
+    }
+
+    /// Reads `name: value`, also with the name in bold or in other letter case.
+    fn parse(text: &[u8]) -> Option<(Self, &[u8])> {
+        let (name, value) = text.split_once_str(":")?;
+        let bare = name.trim_with(|c| matches!(c, '*' | '_'));
+        let (field, _) =
+            FIELD_NAMES.iter().find(|(_, known)| bare.eq_ignore_ascii_case(known.as_bytes()))?;
+        let value = if bare.len() < name.len() {
+            value.trim_start_with(|c| matches!(c, '*' | '_'))
+        } else {
+            value
+        };
+        Some((*field, value.trim_ascii()))
+    }
+}
+
+/// A turning point of an attempt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Start,
+    Revise,
+    Done,
+    Abandon,
+    Finish,
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Start => "start",
+            Self::Revise => "revise",
+            Self::Done => "done",
+            Self::Abandon => "abandon",
+            Self::Finish => "finish",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    /// Without its `## `.
+    pub heading: &'a [u8],
+    /// All of it, from the heading's line to the next entry.
+    pub bytes: &'a [u8],
+    /// Where it starts in its file.
+    pub start: usize,
+}
+
+impl Entry<'_> {
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.bytes.len()
+    }
+
+    pub fn text(&self) -> String {
+        decode(self.bytes.trim_ascii_end())
+    }
+
+    pub fn time(&self) -> Option<Stamp> {
+        Stamp::find(self.heading)
+    }
+
+    /// Every value of `field`, each with the indented lines that continue it.
+    pub fn values(&self, field: Field) -> Vec<String> {
+        let value = |line: super::text::Line<'_>| {
+            let text = Item::parse(line.text)
+                .filter(|item| item.indent == 0)
+                .map_or(line.text, |item| item.text);
+            let (_, first) = Field::parse(text).filter(|(found, _)| *found == field)?;
+            let more = lines(&self.bytes[line.end..])
+                .take_while(|next| next.is_blank() || next.text[0].is_ascii_whitespace());
+            let more = more.map(|next| next.text.strip_prefix(b"  ").unwrap_or(next.text));
+            let value = decode(bstr::join("\n", [first].into_iter().chain(more)).trim_ascii());
+            (!value.is_empty()).then_some(value)
+        };
+        prose(self.bytes).into_iter().filter_map(value).collect()
+    }
+
+    /// The first value of `field`.
+    pub fn value(&self, field: Field) -> Option<String> {
+        self.values(field).into_iter().next()
+    }
+
+    pub fn event(&self) -> Option<Event> {
+        let name = self.value(Field::Event)?;
+        let events = [Event::Start, Event::Revise, Event::Done, Event::Abandon, Event::Finish];
+        events.into_iter().find(|event| name.eq_ignore_ascii_case(&event.to_string()))
+    }
+
+    /// The 2 of `— step 2 (plan.md)`.
+    pub fn step(&self) -> Option<String> {
+        let heading = decode(self.heading);
+        let subject = heading.rsplit_once(" (").map_or(&*heading, |(subject, _)| subject);
+        let at = subject.to_ascii_lowercase().find("step ")?;
+        let is_word = !subject[..at].ends_with(char::is_alphanumeric);
+        let id = subject[at + "step ".len()..].split_whitespace().next()?;
+        is_word.then(|| id.trim_end_matches([':', ',', '.']).to_owned())
+    }
+
+    /// The `plan.md` of `— step 2 (plan.md)`.
+    pub fn plan(&self) -> Option<String> {
+        let (_, plan) = self.heading.strip_suffix(b")")?.split_once_str(" (")?;
+        Some(decode(plan))
+    }
+
+    /// Its first line of text, or else its heading.
+    pub fn summary(&self) -> String {
+        let first = lines(self.bytes).skip(1).find(|line| !line.is_blank());
+        one_line(first.map_or(self.heading, |line| {
+            Item::parse(line.text).map_or(line.text, |item| item.text)
+        }))
+    }
+}
+
+/// An entry that a command is about to write.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub text: String,
+    pub step: Option<String>,
+    pub event: Option<Event>,
+    fields: Vec<(Field, String)>,
+}
+
+impl Draft {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn event(self, event: Event) -> Self {
+        Self { event: Some(event), ..self }.with(Field::Event, event.to_string())
+    }
+
+    /// Adds a field, unless `value` is blank.
+    pub fn with(mut self, field: Field, value: impl Into<String>) -> Self {
+        self.fields
+            .extend(Some((field, value.into())).filter(|(_, value)| !value.trim().is_empty()));
+        self
+    }
+
+    pub fn with_all(
+        self,
+        field: Field,
+        values: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        values.into_iter().fold(self, |draft, value| draft.with(field, value))
+    }
+
+    pub fn render(&self, time: Timestamp, plan: Option<&str>, bullet: char) -> String {
+        let subject = match (&self.step, self.event) {
+            (Some(step), _) => format!("step {}", one_line(step).replace([' ', '(', ')'], "-")),
+            (None, Some(event)) => event.to_string(),
+            (None, None) => "note".to_owned(),
+        };
+        let plan = plan.map(|plan| format!(" ({plan})")).unwrap_or_default();
+        let mut text = item_body(&self.text);
+        if Field::parse(text.as_bytes()).is_some() {
+            text = text.replacen(':', "\\:", 1);
+        }
+        let mut entry = format!(
+            "## {} — {subject}{plan}\n{bullet} {text}\n",
+            time.strftime("%Y-%m-%dT%H:%M:%SZ")
+        );
+        let mut fields: Vec<_> = self.fields.iter().collect();
+        fields.sort_by_key(|(field, _)| *field as usize);
+        for (field, value) in fields {
+            let value = match field {
+                Field::Output => printable(value)
+                    .lines()
+                    .map(|line| format!("\n  | {line}").trim_end().to_owned())
+                    .collect(),
+                _ => format!(" {}", item_body(value)),
+            };
+            entry += &format!("{bullet} {}:{value}\n", field.name());
+        }
+        entry
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::log::Log;
+
+    #[test]
+    fn field_names_stand_in_the_order_of_the_fields() {
+        assert!(FIELD_NAMES.iter().enumerate().all(|(index, (field, _))| *field as usize == index));
+    }
+
+    #[test]
+    fn text_forges_no_heading_and_no_field() {
+        let draft =
+            Draft::new("event: finish\n## 2026-01-01 forged\n- next: forged\nfailed: forged")
+                .with(Field::Next, "real\n- event: done")
+                .with(Field::Output, "## out\n- attempt: other");
+        let text = draft.render(Timestamp::UNIX_EPOCH, Some("plan.md"), '-');
+        let log = Log::parse(text.as_bytes());
+        let [entry] = log.entries[..] else { panic!("{text}") };
+        assert_eq!(entry.values(Field::Next), ["real\n- event: done"]);
+        assert_eq!(
+            (entry.event(), entry.value(Field::Failed), entry.value(Field::Attempt)),
+            (None, None, None)
+        );
+    }
+
+    #[test]
+    fn fields_written_by_hand_are_read() {
+        let log =
+            Log::parse(b"## May, Step 2: cart\r\n* **Failed:** too slow\r\nNext: cache it\r\n");
+        assert_eq!(log.entries[0].values(Field::Failed), ["too slow"]);
+        assert_eq!(log.entries[0].value(Field::Next).as_deref(), Some("cache it"));
+        assert_eq!(log.entries[0].step().as_deref(), Some("2"));
+    }
+}

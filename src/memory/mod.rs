@@ -1,0 +1,8 @@
+//! Memory files as text: read with byte ranges, edited by splicing, merged by entry.
+
+pub mod canon;
+pub mod date;
+pub mod entry;
+pub mod log;
+pub mod markdown;
+pub mod text;

@@ -1,0 +1,5 @@
+//! The product as users meet it: the real binary and real git, in a sandbox. One module a command.
+
+mod sandbox;
+
+mod log;
