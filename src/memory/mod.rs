@@ -3,6 +3,9 @@
 pub mod canon;
 pub mod date;
 pub mod entry;
+pub mod label;
 pub mod log;
 pub mod markdown;
+pub mod outline;
+pub mod plan;
 pub mod text;

@@ -1,0 +1,267 @@
+//! What the words of a heading or a cell say: its name, its number, and how far the work is.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+
+use super::text::one_line;
+
+/// One line of text, without the marks of emphasis.
+pub fn plain(text: &[u8]) -> String {
+    one_line(text.replace("**", "").replace("~~", ""))
+}
+
+/// Lower-case words with one space between them.
+pub fn words(text: &[u8]) -> String {
+    let text = text.to_str_lossy().to_lowercase();
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// A list of names, with `|` between them. A final `*` lets the last word go on.
+#[derive(Clone, Copy)]
+pub struct Names(pub &'static str);
+
+impl Names {
+    fn fits(name: &str, words: &str) -> bool {
+        let stem = name.trim_end_matches('*');
+        // Chinese and Japanese put no spaces between words.
+        let is_open = stem.len() < name.len() || stem.starts_with(|c| c >= '\u{2e80}');
+        words
+            .strip_prefix(stem)
+            .is_some_and(|rest| is_open || matches!(rest.get(..1), Some(" ")) || rest.is_empty())
+    }
+
+    /// Whether `text` is one of the names, apart from its number and decoration.
+    pub fn name(self, text: &[u8]) -> bool {
+        let words = words(text);
+        let words = words.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
+        self.0.split('|').any(|name| match name.strip_suffix('*') {
+            Some(stem) => words.strip_prefix(stem).is_some_and(|rest| !rest.contains(' ')),
+            None => words == name,
+        })
+    }
+
+    /// Whether `text` starts with one of the names, apart from its number and decoration.
+    pub fn start(self, text: &[u8]) -> bool {
+        let words = words(text);
+        let words = words.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
+        self.0.split('|').any(|name| Self::fits(name, words))
+    }
+
+    /// Whether `text` holds one of the names.
+    pub fn occur_in(self, text: &[u8]) -> bool {
+        let words = words(text);
+        let mut starts = words
+            .char_indices()
+            .filter(|(at, c)| *at == 0 || *c >= '\u{2e80}' || words.as_bytes()[at - 1] == b' ');
+        starts.any(|(at, _)| self.0.split('|').any(|name| Self::fits(name, &words[at..])))
+    }
+
+    /// The value of a line such as `**Goal:** value`, if its key is one of the names.
+    pub fn value_in(self, text: &[u8]) -> Option<&[u8]> {
+        let head = &text[..text.len().min(64)];
+        let (at, end, _) = head.char_indices().find(|(_, _, c)| matches!(c, ':' | '：'))?;
+        let is_emphasis = |c| matches!(c, '*' | '_');
+        let (key, mut value) = (&text[..at], &text[end..]);
+        if key.chars().any(is_emphasis) {
+            value = value.trim_start_with(is_emphasis);
+        }
+        self.name(key).then(|| value.trim_ascii())
+    }
+}
+
+pub const STATUS: Names = Names(
+    "status|state|done|progress|complete*|estado|statut|stato|статус|状态|狀態|状態|ステータス|상태",
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Open,
+    Doing,
+    Blocked,
+    Done,
+}
+
+const SIGNS: [(State, &str); 4] = [
+    (State::Done, "✅✔✓☑🟢"),
+    (State::Doing, "🔄🚧🟡🔨🏗"),
+    (State::Blocked, "🚫🛑⏸"),
+    (State::Open, "⬜☐🔲⏳❌⚪"),
+];
+
+const STATE_NAMES: [(State, Names); 4] = [
+    (State::Open, Names("open|todo|to do|pending|planned|not|backlog|pendiente|pendente|未|待")),
+    (
+        State::Doing,
+        Names("doing|in progress|wip|started|active|ongoing|partial*|en curso|进行中|進行中|진행"),
+    ),
+    (State::Blocked, Names("blocked|on hold|waiting|stuck|bloquead*|阻塞")),
+    (
+        State::Done,
+        Names(
+            "done|complete|completed|finished|closed|shipped|merged|fixed|resolved|implemented|\
+             hecho|completad*|concluíd*|feito|terminé*|erledigt|fertig|готово|выполнено|завершено|\
+             完成|已完成|完了|완료",
+        ),
+    ),
+];
+
+impl State {
+    pub fn of_box(mark: u8) -> Self {
+        match mark {
+            b'x' | b'X' => Self::Done,
+            b'~' | b'/' | b'>' | b'-' => Self::Doing,
+            b'!' => Self::Blocked,
+            _ => Self::Open,
+        }
+    }
+
+    pub fn mark(self) -> char {
+        match self {
+            Self::Open => ' ',
+            Self::Doing => '~',
+            Self::Blocked => '!',
+            Self::Done => 'x',
+        }
+    }
+
+    pub fn of_sign(sign: char) -> Option<Self> {
+        SIGNS.iter().find(|(_, signs)| signs.contains(sign)).map(|(state, _)| *state)
+    }
+
+    /// The state that a box or a sign anywhere in `text` shows.
+    pub fn shown_in(text: &[u8]) -> Option<Self> {
+        let boxed = text.windows(3).find_map(|three| match three {
+            [b'[', mark, b']'] if b" xX~!/>-".contains(mark) => Some(Self::of_box(*mark)),
+            _ => None,
+        });
+        boxed.or_else(|| text.chars().find_map(Self::of_sign))
+    }
+
+    /// The state in a status cell, or after `Status:`.
+    pub fn of_value(text: &[u8]) -> Option<Self> {
+        let named = STATE_NAMES.iter().find(|(_, names)| names.start(text));
+        named.map(|(state, _)| *state).or_else(|| Self::shown_in(text))
+    }
+
+    /// The state that a title carries: a sign, a stroke, or a remark such as `(done)`.
+    pub fn of_title(text: &[u8]) -> Option<Self> {
+        let remarks =
+            text.split_str(" - ").flat_map(|part| part.fields_with(|c| "([—–:（【".contains(c)));
+        let last = remarks.skip(usize::from(!text.starts_with(b"["))).find_map(|remark| {
+            let remark =
+                remark.fields_with(|c| ")],）】".contains(c) || c.is_ascii_digit()).next()?;
+            STATE_NAMES[1..].iter().find(|(_, names)| names.name(remark)).map(|(state, _)| *state)
+        });
+        let is_shouted = ["DONE", "COMPLETE", "COMPLETED"]
+            .iter()
+            .any(|word| text.trim_end_with(|c| c == '*').ends_with_str(word));
+        let is_struck = text.trim_start_with(|c| c == '*').starts_with(b"~~");
+        Self::shown_in(text).or(last).or((is_shouted || is_struck).then_some(Self::Done))
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Open => "open",
+            Self::Doing => "doing",
+            Self::Blocked => "blocked",
+            Self::Done => "done",
+        })
+    }
+}
+
+/// Words that number a piece of work.
+pub const UNITS: Names = Names(
+    "phase|step|task|milestone|stage|sprint|part|week|day|iteration|chunk|slice|wave|batch|pr|commit|story|epic|\
+     fase|paso|passo|etapa|tarea|tarefa|étape|tâche|schritt|aufgabe|stap|krok|faz|adım|bước|\
+     этап|шаг|фаза|задача|阶段|階段|步骤|步驟|任务|任務|第|フェーズ|ステップ|タスク|단계",
+);
+
+/// A title that starts with its number: `Phase 2 — Readers`, `1.2 Parse`, `T001 Create`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Label {
+    /// `phase`, or empty.
+    pub unit: String,
+    pub id: String,
+    pub title: String,
+}
+
+impl Label {
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        let text = plain(text);
+        let text = text.strip_prefix("[x]").or(text.strip_prefix("[X]")).unwrap_or(&text);
+        let text = text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`');
+        let is_numeral = |c: char| "零一二三四五六七八九十".contains(c);
+        let word = text.find(|c: char| !c.is_alphabetic() || is_numeral(c)).unwrap_or(text.len());
+        let (unit, rest) = match text.split_at(word) {
+            (unit, rest) if UNITS.name(unit.as_bytes()) => {
+                (unit, rest.trim_start_matches([' ', '#', '-']))
+            }
+            _ => ("", text),
+        };
+        let in_id = |c: char| c.is_ascii_alphanumeric() || ".-_".contains(c);
+        let end = if rest.starts_with(is_numeral) {
+            rest.find(|c| !is_numeral(c))
+        } else {
+            rest.find(|c| !in_id(c))
+        };
+        let id = rest[..end.unwrap_or(rest.len())].trim_end_matches(['.', '-', '_']);
+        let after = &rest[id.len()..];
+        let is_id = match id.find(|c: char| c.is_ascii_digit()) {
+            _ if id.is_empty() || id.len() > 16 => false,
+            // Not a date, an amount, `3D` or `OAuth2`.
+            Some(0) => !unit.is_empty() || is_outline_number(id, after),
+            Some(digit) => {
+                id[..digit].chars().all(|c| c.is_ascii_uppercase() || ".-_".contains(c))
+                    && id.bytes().filter(u8::is_ascii_uppercase).count() <= digit
+                    && !after.starts_with(['/', ','])
+            }
+            None if id.starts_with(is_numeral) => !unit.is_empty() || after.starts_with('、'),
+            None => {
+                !unit.is_empty()
+                    && (id.chars().all(|c| "IVX".contains(c))
+                        || (id.len() == 1 && id != id.to_lowercase()))
+            }
+        };
+        let after = if unit == "第" {
+            after.trim_start_matches(['阶', '階', '段', '步', '周'])
+        } else {
+            after
+        };
+        let title = after.trim_start_matches(|c: char| " .:：、)]-—–·|".contains(c));
+        is_id.then(|| Self {
+            unit: unit.to_lowercase(),
+            id: id.to_owned(),
+            title: title.to_owned(),
+        })
+    }
+}
+
+fn is_outline_number(id: &str, after: &str) -> bool {
+    let digits = id.trim_end_matches(|c: char| c.is_ascii_lowercase());
+    let is_dotted = digits
+        .split('.')
+        .all(|part| (1..=3).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit()));
+    is_dotted && id.len() <= digits.len() + 1 && !after.starts_with(['%', '/', ','])
+}
+
+/// Makes ids unique, in order: a second `1` becomes `1-2`.
+#[derive(Default)]
+pub struct UniqueIds(std::collections::HashMap<String, usize>);
+
+impl UniqueIds {
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let mut id = wanted.to_owned();
+        while self.0.contains_key(&id.to_lowercase()) {
+            let copies = self.0.entry(wanted.to_lowercase()).or_insert(1);
+            *copies += 1;
+            id = format!("{wanted}-{copies}");
+        }
+        self.0.insert(id.to_lowercase(), 1);
+        id
+    }
+}

@@ -1,0 +1,235 @@
+//! A file as a tree of headings, list items and table rows, each with the bytes that it holds.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::markdown::{Heading, Item, prose};
+use super::text::{Line, lines};
+
+/// The level of a line in bold, which people use as the lowest heading.
+pub const BOLD_LEVEL: usize = 7;
+/// Deeper items count as siblings, so that a walk to the root is always short.
+const MAX_DEPTH: usize = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind<'a> {
+    Heading(usize),
+    Item(Item<'a>),
+    /// A table's row, with the index of the row that names its columns.
+    Row(usize),
+    Text,
+    /// A rule, a comment or a table's head: it ends a list, and says nothing.
+    Layout,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node<'a> {
+    pub kind: Kind<'a>,
+    pub line: Line<'a>,
+    /// Its line, without the marks of a heading, a bullet or a box.
+    pub text: &'a [u8],
+    /// Its whole lines and all beneath it, without blank lines at the end.
+    pub range: Range<usize>,
+    pub index: usize,
+    parent: Option<usize>,
+    /// The index of the first node that is not beneath it.
+    next: usize,
+}
+
+impl<'a> Node<'a> {
+    pub fn level(&self) -> Option<usize> {
+        if let Kind::Heading(level) = self.kind { Some(level) } else { None }
+    }
+
+    pub fn item(&self) -> Option<Item<'a>> {
+        if let Kind::Item(item) = self.kind { Some(item) } else { None }
+    }
+
+    pub fn checkbox(&self) -> Option<u8> {
+        self.item()?.checkbox
+    }
+
+    pub fn indent(&self) -> usize {
+        let spaces = self.line.text.iter().take_while(|byte| byte.is_ascii_whitespace());
+        spaces.map(|byte| if *byte == b'\t' { 4 } else { 1 }).sum()
+    }
+
+    /// Where `part`, a slice of this node's line, stands in the file.
+    pub fn place_of(&self, part: &[u8]) -> Range<usize> {
+        let start = self.line.start + (part.as_ptr().addr() - self.line.text.as_ptr().addr());
+        start..start + part.len()
+    }
+
+    /// The cells of a table's row, with their padding.
+    pub fn cells(&self) -> Vec<&'a [u8]> {
+        let row = self.line.text.trim_ascii_start();
+        let row = row.strip_prefix(b"|").unwrap_or(row);
+        let bars = row.find_iter("|").filter(|at| !row[..*at].ends_with(b"\\"));
+        let (mut cells, mut start) = (Vec::new(), 0);
+        for end in bars.chain([row.len()]) {
+            cells.extend((start < row.len()).then(|| &row[start..end]));
+            start = end + 1;
+        }
+        cells
+    }
+
+    fn holds(&self, other: &Self, follows_directly: bool) -> bool {
+        match (self.kind, other.kind) {
+            (Kind::Heading(level), Kind::Heading(other)) => level < other,
+            (Kind::Heading(_), _) => true,
+            (Kind::Item(_), Kind::Text) if follows_directly && other.indent() == 0 => {
+                other.text.chars().next().is_some_and(|c| c.is_alphanumeric() || c == '`')
+            }
+            (Kind::Item(_), _) => self.indent() < other.indent(),
+            _ => false,
+        }
+    }
+}
+
+pub struct Outline<'a> {
+    pub bytes: &'a [u8],
+    pub nodes: Vec<Node<'a>>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Self {
+        let mut nodes = classify(&visible_lines(bytes));
+        let mut open: Vec<usize> = Vec::new();
+        for index in 0..=nodes.len() {
+            let start = nodes.get(index).map_or(bytes.len(), |node| node.line.start);
+            let follows_directly = index > 0 && nodes[index - 1].line.end == start;
+            let filled = bytes[..start].trim_ascii_end().len();
+            let end = filled + lines(&bytes[filled..start]).next().map_or(0, |line| line.end);
+            while let Some(&last) = open.last() {
+                let holds = |node| nodes[last].holds(node, follows_directly);
+                if open.len() < MAX_DEPTH && nodes.get(index).is_some_and(holds) {
+                    break;
+                }
+                let closed = &mut nodes[last];
+                closed.next = index;
+                if !matches!(closed.kind, Kind::Row(_)) {
+                    closed.range.end = closed.range.end.max(end);
+                }
+                open.pop();
+            }
+            if let Some(node) = nodes.get_mut(index) {
+                node.parent = open.last().copied();
+                open.push(index);
+            }
+        }
+        Self { bytes, nodes }
+    }
+
+    /// The items and headings that `node` stands under, nearest first.
+    pub fn above(&self, node: &Node<'a>) -> impl Iterator<Item = &Node<'a>> + use<'_, 'a> {
+        let parent = |node: &Node<'a>| node.parent.map(|index| &self.nodes[index]);
+        std::iter::successors(parent(node), move |node| parent(node))
+    }
+
+    pub fn headings_above(&self, node: &Node<'a>) -> impl Iterator<Item = &Node<'a>> + use<'_, 'a> {
+        self.above(node).filter(|node| node.level().is_some())
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = &Node<'a>> {
+        self.nodes.iter().filter(|node| node.level().is_some())
+    }
+
+    /// Everything beneath `node`, at any depth.
+    pub fn below(&self, node: &Node<'a>) -> &[Node<'a>] {
+        &self.nodes[node.index + 1..node.next]
+    }
+
+    pub fn is_nested(&self, node: &Node<'a>) -> bool {
+        self.above(node).next().is_some_and(|parent| parent.item().is_some())
+    }
+
+    pub fn whole(&self, node: &Node<'a>) -> &'a [u8] {
+        self.bytes[node.range.clone()].trim_ascii_end()
+    }
+
+    /// What stands under `node`'s own line.
+    pub fn body(&self, node: &Node<'a>) -> &'a [u8] {
+        let rest = self.below(node).first().filter(|next| is_underline(next.text));
+        let start = rest.filter(|next| next.line.start == node.line.end).unwrap_or(node).line.end;
+        self.bytes[start..node.range.end].trim_ascii()
+    }
+}
+
+/// The filled lines outside code. A comment of several lines leaves its first.
+fn visible_lines(bytes: &[u8]) -> Vec<Line<'_>> {
+    let mut all = prose(bytes);
+    all.retain(|line| !line.is_blank());
+    let is_fence = |line: &Line<'_>| {
+        let text = line.text.trim_ascii_start();
+        text.len() < line.text.len() && text.starts_with(b"```") && text.rfind("```") < Some(3)
+    };
+    let last_comment_end = bytes.rfind("-->").unwrap_or(0);
+    let (mut visible, mut at) = (Vec::with_capacity(all.len()), 0);
+    while let Some(line) = all.get(at) {
+        visible.push(*line);
+        at += 1;
+        let hidden = if is_fence(line) {
+            all[at..]
+                .iter()
+                .take_while(|line| line.text[0].is_ascii_whitespace())
+                .position(is_fence)
+        } else if line.text.trim_ascii_start().starts_with(b"<!--") && line.end < last_comment_end {
+            let ends = |line: &Line<'_>| line.text.contains_str("-->");
+            if ends(line) { None } else { all[at..].iter().position(ends).or(Some(all.len())) }
+        } else {
+            None
+        };
+        at += hidden.map_or(0, |length| length + 1);
+    }
+    visible
+}
+
+fn is_underline(text: &[u8]) -> bool {
+    text.len() >= 3 && b"-=*_".contains(&text[0]) && text.iter().all(|byte| *byte == text[0])
+}
+
+fn is_table_rule(text: &[u8]) -> bool {
+    text.contains(&b'|') && text.contains(&b'-') && text.iter().all(|b| b"|-: \t".contains(b))
+}
+
+fn bold_title(text: &[u8]) -> Option<&[u8]> {
+    let (title, rest) = text.strip_prefix(b"**")?.split_once_str("**")?;
+    let is_remark = rest.trim_ascii_start().starts_with(b"(") && rest.ends_with(b")");
+    (!title.is_empty() && (is_remark || !rest.chars().any(char::is_alphanumeric))).then_some(text)
+}
+
+fn classify<'a>(lines: &[Line<'a>]) -> Vec<Node<'a>> {
+    let mut nodes: Vec<Node<'a>> = Vec::with_capacity(lines.len());
+    let mut header = None;
+    for (index, line) in lines.iter().enumerate() {
+        let text = line.text.trim_ascii_start();
+        let next = lines.get(index + 1).filter(|next| next.start == line.end).map(|next| next.text);
+        let stands_alone = index == 0 || lines[index - 1].end < line.start;
+        header = header.filter(|_| text.contains(&b'|') && (!stands_alone || text[0] == b'|'));
+        let (kind, text) = if let Some(heading) = Heading::parse(*line) {
+            header = None;
+            (Kind::Heading(heading.level), heading.title)
+        } else if is_underline(text) || is_table_rule(text) || text.starts_with(b"<!--") {
+            (Kind::Layout, text)
+        } else if text.contains(&b'|') && next.is_some_and(is_table_rule) {
+            header = Some(index);
+            (Kind::Layout, text)
+        } else if let Some(item) = Item::parse(line.text) {
+            (Kind::Item(item), item.text)
+        } else if let Some(header) = header {
+            (Kind::Row(header), text)
+        } else if let Some(title) = bold_title(line.text) {
+            (Kind::Heading(BOLD_LEVEL), title)
+        } else {
+            match next.filter(|next| stands_alone && is_underline(next)) {
+                Some([b'=', ..]) => (Kind::Heading(1), text),
+                Some([b'-', ..]) if text.len() == line.text.len() => (Kind::Heading(2), text),
+                _ => (Kind::Text, text),
+            }
+        };
+        let (line, range) = (*line, line.range());
+        nodes.push(Node { kind, line, text, range, index, parent: None, next: index + 1 });
+    }
+    nodes
+}
