@@ -4,6 +4,8 @@
 
 mod cli;
 
+mod gist;
+
 mod notebook;
 
 mod guard;
