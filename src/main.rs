@@ -8,6 +8,8 @@ mod gist;
 
 mod notebook;
 
+mod install;
+
 mod guard;
 
 mod memory;

@@ -1,7 +1,10 @@
 //! The command line: one short file a command, with its arguments, help, one call and printing.
 
+mod doctor;
+mod install;
 mod log;
 mod out;
+mod uninstall;
 
 use std::process::ExitCode;
 
@@ -23,6 +26,9 @@ struct Cli {
 enum Command {
     #[command(subcommand)]
     Log(log::Command),
+    Install(install::Command),
+    Uninstall(uninstall::Command),
+    Doctor(doctor::Command),
 }
 
 /// How a command that ran to its end came out.
@@ -43,6 +49,9 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Log(command) => command.run(),
+            Self::Install(command) => command.run(),
+            Self::Uninstall(command) => command.run(),
+            Self::Doctor(command) => command.run(),
         }
     }
 }

@@ -8,6 +8,7 @@ mod history;
 mod index;
 mod objects;
 mod refs;
+mod settings;
 mod status;
 mod tree;
 

@@ -1,0 +1,33 @@
+//! `git scratch doctor`
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Outcome, out};
+use crate::git::Repo;
+use crate::install::{self, Check};
+
+/// Check that every guard is live, and say what to run if one is not
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git scratch doctor")]
+pub struct Command {
+    #[command(flatten)]
+    format: out::Format,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        let checks = install::checks(&Repo::discover()?)?;
+        let live = checks.iter().all(|check| check.live);
+        if self.format.json {
+            out::json(&json!({ "live": live, "checks": checks }))?;
+        } else {
+            let width = checks.iter().map(|check| check.name.len()).max().unwrap_or_default();
+            for Check { name, live, detail } in &checks {
+                let state = if *live { (out::GOOD, "ok   ") } else { (out::BAD, "FAIL ") };
+                out::styled(&[state, (out::PLAIN, &format!("{name:width$}  {detail}"))]);
+            }
+        }
+        Ok(Outcome::passed_if(live))
+    }
+}

@@ -1,0 +1,40 @@
+//! Git's configuration as the files hold it, and changes to the repository's own.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use gix::config::Source;
+
+use super::Repo;
+
+impl Repo {
+    /// `core.hooksPath` with `~` expanded, leaving aside what the environment sets for one shell.
+    pub fn stored_hooks_path(&self) -> Option<PathBuf> {
+        let config = self.gix.config_snapshot();
+        let path =
+            config.plumbing().path_filter("core.hooksPath", |from| from.source != Source::Env)?;
+        let home = std::env::home_dir();
+        let context = gix::config::path::interpolate::Context {
+            home_dir: home.as_deref(),
+            ..Default::default()
+        };
+        Some(path.interpolate(context).map(PathBuf::from).unwrap_or_default())
+    }
+
+    /// Whether the environment sets `key` for this shell.
+    pub fn environment_sets(&self, key: &str) -> bool {
+        let config = self.gix.config_snapshot();
+        config.plumbing().string_filter(key, |from| from.source == Source::Env).is_some()
+    }
+
+    /// Every value of `key` in the repository's own file, as it is now.
+    pub fn local_settings(&self, key: &str) -> Result<Vec<String>> {
+        let values = self.git().args(["config", "--local", "--null", "--get-all", key]).answer()?;
+        Ok(values.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// Runs `git config` on the repository's own file.
+    pub fn configure(&self, arguments: &[&str]) -> Result<()> {
+        self.git().args(["config", "--local"]).args(arguments).run()
+    }
+}

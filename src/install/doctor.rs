@@ -1,0 +1,191 @@
+//! Whether git would call the guard. `resume` asks on every run, so this only reads files.
+
+use std::path::Path;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::shim::{self, Job, Shim};
+use super::site::{Runner, Site};
+use super::{BINARY_KEY, clone, driver, files, team};
+use crate::git::Repo;
+
+#[derive(Serialize)]
+pub struct Check {
+    /// A hook's name, `merge driver` or `environment`.
+    pub name: &'static str,
+    pub live: bool,
+    /// Where it is set up, or else what is wrong and what to run.
+    pub detail: String,
+}
+
+/// Where a guard is set up, or what is wrong.
+type Verdict = Result<String, String>;
+
+impl Check {
+    fn new(name: &'static str, verdict: Verdict) -> Self {
+        Self { name, live: verdict.is_ok(), detail: verdict.unwrap_or_else(|problem| problem) }
+    }
+}
+
+/// Every guard, live or not.
+pub fn checks(repo: &Repo) -> Result<Vec<Check>> {
+    let site = Site::of(repo);
+    let mut checks = hook_checks(&site);
+    // A broken config has its own message, and must not hide the state of the hooks.
+    if let Ok(Some(config)) = driver::read_config(repo) {
+        let verdict = match driver::is_live(&site, &config) {
+            true => Ok(site.show(&site.common_dir.join("info/attributes"))),
+            false => Err(format!("not set up for these files; {}", run_install(&site))),
+        };
+        checks.push(Check::new("merge driver", verdict));
+    }
+    checks.extend(switched_off(&site).map(|problem| Check::new("environment", Err(problem))));
+    Ok(checks)
+}
+
+/// The guards that are not live, each with what to run.
+pub fn problems(repo: &Repo) -> Result<Vec<String>> {
+    Ok(summarize(&checks(repo)?))
+}
+
+/// One sentence for all the checks that fail for one reason.
+pub(super) fn summarize(checks: &[Check]) -> Vec<String> {
+    let failed: Vec<_> = checks.iter().filter(|check| !check.live).collect();
+    let sentence = |group: &[&Check]| {
+        let names: Vec<_> = group.iter().map(|check| check.name).collect();
+        format!("{}: {}", names.join(", "), group[0].detail)
+    };
+    failed.chunk_by(|one, next| one.detail == next.detail).map(sentence).collect()
+}
+
+pub(super) fn hook_checks(site: &Site) -> Vec<Check> {
+    let mut checks: Vec<_> =
+        site.gates().iter().map(|hook| Check::new(hook, gate(site, hook))).collect();
+    if let Runner::Tracked(folder) = &site.runner
+        && folder.join(shim::BODY_NAME).exists()
+    {
+        let cut_off = team::own_hooks(site).filter(|hook| !files::is_taken(&folder.join(hook)));
+        let fix = format!(
+            "this clone's own hook no longer runs; run `git scratch install --hooks-dir {}`",
+            site.show(folder)
+        );
+        checks.extend(cut_off.map(|hook| Check::new(hook, Err(fix.clone()))));
+    }
+    checks
+}
+
+/// What stops hooks in this shell, however well they are installed.
+pub(super) fn switched_off(site: &Site) -> Option<String> {
+    let is_zero = |variable| std::env::var_os(variable).is_some_and(|value| value == "0");
+    let cause = match site.runner {
+        _ if site.repo.environment_sets("core.hooksPath") => "overrides core.hooksPath",
+        Runner::Husky(_) if is_zero("HUSKY") => "sets HUSKY=0",
+        _ => return None,
+    };
+    Some(format!(
+        "this shell {cause}, so its commits and pushes skip the hooks; run `git scratch verify` before each push"
+    ))
+}
+
+fn run_install(site: &Site) -> String {
+    format!("run `git scratch install{}`", if site.repo.is_bare() { " --server" } else { "" })
+}
+
+fn gate(site: &Site, hook: &str) -> Verdict {
+    match &site.runner {
+        Runner::Clone => in_clone(site, hook),
+        Runner::Husky(folder) if !files::is_executable(&folder.join("_").join(hook)) => {
+            Err("husky is not set up in this worktree; run `npx husky`".into())
+        }
+        Runner::Tracked(folder) if !folder.is_dir() => Err(format!(
+            "core.hooksPath is {}, which this branch lacks; merge a branch that has it, \
+             or run `git config --unset core.hooksPath && git scratch install`",
+            site.show(folder)
+        )),
+        Runner::Tracked(folder) | Runner::Husky(folder) => {
+            let path = folder.join(hook);
+            let can_install = Shim::read(&path).is_some() || team::takes_lines(site, &path);
+            script(site, &path, hook).map_err(|problem| match can_install {
+                true => problem,
+                false => format!("have {} call `git-scratch hook {hook}` with its arguments and input", site.show(&path)),
+            })
+        }
+        Runner::Shared(folder) if forwards_to_clone(&folder.join(hook)) => in_clone(site, hook),
+        Runner::Shared(folder) => script(site, &folder.join(hook), hook).map_err(|_| {
+            let own = site.common_dir.join("git-hooks");
+            let own = site.own_folder.as_ref().unwrap_or(&own).to_string_lossy();
+            format!(
+                "git takes hooks from {}, which other repositories may share, so it is left alone; \
+                 have each hook there call `git-scratch hook NAME \"$@\"`, or stop using them here: \
+                 `git config core.hooksPath {} && git scratch install{}`",
+                folder.display(),
+                shlex::try_quote(&own).unwrap_or_default(),
+                if site.repo.is_bare() { " --server" } else { "" },
+            )
+        }),
+    }
+}
+
+/// Whether a shared hook goes on to run the repository's own, as many do.
+fn forwards_to_clone(path: &Path) -> bool {
+    let text = files::peek(path);
+    let has = |word: &str| shim::code(&text).any(|line| line.contains_str(word));
+    files::is_executable(path)
+        && has("/hooks/")
+        && [".git/hooks/", "git-dir", "git-common-dir"].into_iter().any(has)
+}
+
+fn in_clone(site: &Site, hook: &str) -> Verdict {
+    let Some(folder) = &site.own_folder else {
+        return Err(
+            "the hooks folder is a link out of the repository; make it a real folder".into()
+        );
+    };
+    let slot = clone::slot(folder, hook);
+    if files::is_taken(&slot)
+        && !files::is_executable(&folder.join(hook))
+        && slot != folder.join(hook)
+    {
+        return Err(format!("not executable; run `chmod +x {}`", site.show(&folder.join(hook))));
+    }
+    script(site, &slot, hook)
+}
+
+/// Whether running the file at `path` reaches the binary.
+fn script(site: &Site, path: &Path, hook: &str) -> Verdict {
+    let problem = |what: &str| Err(format!("{what}; {}", run_install(site)));
+    let shim = Shim::read(path);
+    let calls_guard = match &shim {
+        Some(shim) => shim.job == Job::Guard,
+        None => shim::calls_guard(&files::peek(path), hook),
+    };
+    if !calls_guard {
+        return problem("not installed");
+    }
+    if !files::is_executable(path) && !matches!(site.runner, Runner::Husky(_)) {
+        return problem("not executable");
+    }
+    match &shim {
+        Some(shim) if !shim.appended.is_empty() => {
+            return problem("lines appended to the shim never run");
+        }
+        Some(Shim { binary: None, .. }) if !path.with_file_name(shim::BODY_NAME).is_file() => {
+            let folder = site.show(path.parent().unwrap_or(path));
+            return Err(format!(
+                "{} is missing; run `git scratch install --hooks-dir {folder}`",
+                shim::BODY_NAME
+            ));
+        }
+        _ => {}
+    }
+    let mut places =
+        shim.and_then(|shim| shim.binary).into_iter().chain(site.repo.setting(BINARY_KEY));
+    if !places.any(|place| files::is_executable(Path::new(&place)))
+        && which::which("git-scratch").is_err()
+    {
+        return problem("git-scratch has moved");
+    }
+    Ok(site.show(path))
+}

@@ -1,0 +1,137 @@
+//! Getting git to call the guard, beside whatever it calls already, and undoing that.
+
+mod block;
+mod clone;
+mod doctor;
+mod driver;
+mod files;
+mod shim;
+mod site;
+mod team;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+pub use doctor::{Check, checks, problems};
+
+use crate::git::Repo;
+use crate::memory::text::printable;
+use site::{Runner, Site};
+
+/// Where the binary is, for hooks that cannot name it because they are shared.
+const BINARY_KEY: &str = "scratch.binary";
+const STRICT_KEY: &str = "scratch.strict";
+
+#[derive(Default)]
+pub struct Options {
+    /// A folder of the work tree to write a team's shims to.
+    pub hooks_dir: Option<PathBuf>,
+    /// Also guard `prepare-commit-msg`. It holds until `uninstall`.
+    pub strict: bool,
+    /// Guard pushes to a bare repository.
+    pub server: bool,
+    /// Change nothing in the work tree, even if the hooks then are not live.
+    pub leave_work_tree: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    /// What was done, a sentence each. Empty when all was in place.
+    pub changes: Vec<String>,
+    /// What the user should know or do next.
+    pub notes: Vec<String>,
+    /// The hooks that are still not live, each with what to do.
+    pub problems: Vec<String>,
+}
+
+impl Report {
+    /// Whether git now runs every hook.
+    pub fn is_live(&self) -> bool {
+        self.problems.is_empty()
+    }
+}
+
+/// Sets up the hooks and the merge driver. Running it again mends and upgrades them.
+pub fn install(repo: &Repo, options: &Options) -> Result<Report> {
+    ensure!(
+        options.server || !repo.is_bare(),
+        "this repository is bare; to guard pushes to it, run `git scratch install --server`"
+    );
+    ensure!(
+        !options.server || repo.is_bare(),
+        "--server is for a bare repository; in a clone, run `git scratch install`"
+    );
+    // Bad input is found before the first change.
+    let config = driver::read_config(repo)?;
+    let team_folder =
+        options.hooks_dir.as_deref().map(|dir| team::locate(repo, dir)).transpose()?;
+    let binary = binary()?;
+
+    let mut report = Report::default();
+    let mut site = Site::of(repo);
+    site.strict |= options.strict;
+    remember(repo, BINARY_KEY, &binary)?;
+    if options.strict {
+        remember(repo, STRICT_KEY, "true")?;
+    }
+    if let Some(folder) = &team_folder {
+        team::write_shims(&site, folder, &mut report)?;
+        site = team::switch_on(site, folder, &mut report)?;
+    }
+    match &site.runner {
+        Runner::Clone | Runner::Shared(_) => clone::install(&site, &binary, &mut report)?,
+        Runner::Tracked(_) | Runner::Husky(_) if options.leave_work_tree => {}
+        Runner::Tracked(folder) | Runner::Husky(folder) => team::join(&site, folder, &mut report)?,
+    }
+    if let Some(config) = &config {
+        driver::install(&site, config, &mut report)?;
+    }
+    report.problems = doctor::summarize(&doctor::hook_checks(&site));
+    report.notes.extend(doctor::switched_off(&site));
+    Ok(report)
+}
+
+/// Puts hooks, config and attributes back as `install` found them.
+pub fn uninstall(repo: &Repo) -> Result<Report> {
+    let (site, mut report) = (Site::of(repo), Report::default());
+    clone::uninstall(&site, &mut report)?;
+    team::uninstall(&site, &mut report)?;
+    driver::uninstall(&site, &mut report)?;
+    // Other keys of the section are the user's.
+    for key in [BINARY_KEY, STRICT_KEY] {
+        forget(repo, key)?;
+    }
+    Ok(report)
+}
+
+/// This program, by its name on `PATH` if it has one: that name outlives an upgrade.
+fn binary() -> Result<String> {
+    let running = std::env::current_exe().context("cannot tell where git-scratch is installed")?;
+    let is_running = |path: &PathBuf| path.canonicalize().ok() == running.canonicalize().ok();
+    let named =
+        which::which("git-scratch").ok().filter(|path| path.is_absolute() && is_running(path));
+    let path = named.unwrap_or(running);
+    let text = path.to_str().filter(|text| printable(text) == *text && !text.contains('\n'));
+    text.map(str::to_owned)
+        .with_context(|| format!("a hook cannot name {path:?}; install git-scratch elsewhere"))
+}
+
+/// Sets `key` in the repository's config, and says whether that changed it.
+fn remember(repo: &Repo, key: &str, value: &str) -> Result<bool> {
+    let differs = repo.local_settings(key)? != [value];
+    if differs {
+        repo.configure(&["--replace-all", key, value])?;
+    }
+    Ok(differs)
+}
+
+/// Removes `key` from the repository's config, and says whether it was there.
+fn forget(repo: &Repo, key: &str) -> Result<bool> {
+    let is_set = !repo.local_settings(key)?.is_empty();
+    if is_set {
+        repo.configure(&["--unset-all", key])?;
+    }
+    Ok(is_set)
+}

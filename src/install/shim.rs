@@ -1,0 +1,138 @@
+//! The text of the shims, and how to recognise one.
+//!
+//! A shim outlives the release that wrote it. Every format keeps the first three lines as they
+//! are here, and asks nothing of the binary but `hook NAME` with git's arguments and input.
+
+use std::path::Path;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::files;
+
+pub const BODY_NAME: &str = "git-scratch.sh";
+pub const BODY: &str = include_str!("../../hooks/git-scratch.sh");
+const TEAM_SHIM: &str = include_str!("../../hooks/pre-commit");
+const MARK: &str = "#!/bin/sh\n# git-scratch shim, format ";
+const FORMAT: u32 = 1;
+
+/// The hooks that git runs in a clone, by githooks(5).
+pub const CLIENT_HOOKS: [&str; 16] = [
+    "applypatch-msg",
+    "commit-msg",
+    "post-applypatch",
+    "post-checkout",
+    "post-commit",
+    "post-index-change",
+    "post-merge",
+    "post-rewrite",
+    "pre-applypatch",
+    "pre-auto-gc",
+    "pre-commit",
+    "pre-merge-commit",
+    "pre-push",
+    "pre-rebase",
+    "prepare-commit-msg",
+    "reference-transaction",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Job {
+    Guard,
+    /// It only runs the hook that it stands in front of.
+    Forward,
+}
+
+fn role(hook: &str, job: Job) -> String {
+    format!("hook={hook} guard={} ", if job == Job::Guard { "yes" } else { "no" })
+}
+
+/// A shim for one clone. It is whole in itself, since hook managers move such files about.
+pub fn for_clone(hook: &str, job: Job, binary: &str) -> Result<String> {
+    Ok(format!(
+        "{MARK}{FORMAT}\n{}installed={}\n{BODY}",
+        role(hook, job),
+        shlex::try_quote(binary)?
+    ))
+}
+
+/// A shim to commit, which needs [`BODY`] beside it.
+pub fn for_team(hook: &str, job: Job) -> String {
+    TEAM_SHIM.replace(&role("pre-commit", Job::Guard), &role(hook, job))
+}
+
+/// Lines for a script that a team shares. They leave its arguments and input for the rest of it.
+pub fn lines(hook: &str) -> String {
+    let call = format!("\"$git_scratch\" hook {hook} \"$@\" || exit");
+    let call = match hook {
+        "pre-push" => format!(
+            "scratch_refs=$(cat)\n\
+             \tprintf '%s\\n' \"$scratch_refs\" | sed '/^$/d' | {call}\n\
+             \t[ -z \"$scratch_refs\" ] || exec <<-EOF\n\t\t$scratch_refs\n\tEOF"
+        ),
+        _ => call,
+    };
+    format!(
+        "git_scratch=$(command -v git-scratch || git config scratch.binary || :)\n\
+         if [ -x \"$git_scratch\" ]; then\n\
+         \t{call}\n\
+         else\n\
+         \techo \"warning: git-scratch is not installed, so {hook} did not check the agent's notes\" >&2\n\
+         fi\n"
+    )
+}
+
+/// What a shim's first lines say.
+pub struct Shim {
+    pub job: Job,
+    /// Where it looks for the binary first. A team's shim names no place.
+    pub binary: Option<String>,
+    /// What somebody has appended to a clone's shim, where it never runs.
+    pub appended: Vec<u8>,
+}
+
+impl Shim {
+    pub fn read(path: &Path) -> Option<Self> {
+        let bytes = files::peek(path);
+        let line = bytes.strip_prefix(MARK.as_bytes())?.lines().nth(1)?.to_str().ok()?;
+        let words = shlex::split(line)?;
+        let value = |key: &str| words.iter().find_map(|word| word.strip_prefix(key));
+        let appended = bytes.split_once_str("\nesac\nexit\n").map(|(_, rest)| rest);
+        Some(Self {
+            job: if value("guard=")? == "yes" { Job::Guard } else { Job::Forward },
+            binary: value("installed=").filter(|path| !path.is_empty()).map(str::to_owned),
+            appended: appended.filter(|rest| !rest.trim().is_empty()).unwrap_or_default().to_vec(),
+        })
+    }
+}
+
+/// The lines of a script or settings file that are not comments.
+pub fn code(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.lines().filter(|line| !line.trim_start().starts_with(b"#"))
+}
+
+/// Whether `text` calls the guard for `hook`, in our words or the user's.
+pub fn calls_guard(text: &[u8], hook: &str) -> bool {
+    let calls = [format!("scratch hook {hook}"), format!("scratch\" hook {hook}")];
+    code(text).any(|line| calls.iter().any(|call| line.contains_str(call)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hooks_folder_holds_the_shims_that_teams_get() {
+        for (hook, job) in [
+            ("commit-msg", Job::Guard),
+            ("pre-push", Job::Guard),
+            ("post-checkout", Job::Forward),
+            ("post-commit", Job::Forward),
+            ("post-merge", Job::Forward),
+        ] {
+            let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("hooks").join(hook);
+            assert_eq!(files::peek(&path).as_bstr(), for_team(hook, job));
+            assert!(Shim::read(&path).is_some_and(|shim| shim.job == job));
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Hooks in the work tree, which a team commits: our own shims, or our lines in theirs.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use bstr::ByteSlice;
+
+use super::files::{self, Mode};
+use super::shim::{self, CLIENT_HOOKS, Job, Shim};
+use super::site::{Runner, Site, real};
+use super::{Report, block, forget, remember};
+use crate::config::RepoPath;
+use crate::git::Repo;
+
+/// The folders that this clone wrote to. What came from a teammate is not ours to remove.
+const WROTE_KEY: &str = "scratch.wroteHooksIn";
+/// The value that this clone gave `core.hooksPath`.
+const HOOKS_PATH_KEY: &str = "scratch.setHooksPath";
+/// Git LFS may be installed later, or only in a teammate's clone.
+const ALWAYS_FORWARDED: [&str; 3] = ["post-checkout", "post-commit", "post-merge"];
+/// How a script that we create starts. It tells `uninstall` that nothing else was there.
+const NEW_SCRIPT: &str = "#!/bin/sh\n# Written by git-scratch. Other commands can go at the end.\n";
+
+/// The folder that the user named, from the top of the work tree.
+pub fn locate(repo: &Repo, named: &Path) -> Result<RepoPath> {
+    let folder = real(&std::path::absolute(named)?);
+    let inside = folder.strip_prefix(real(repo.work_dir()?)).ok().and_then(Path::to_str);
+    let inside = inside.and_then(|path| RepoPath::try_from(path.to_owned()).ok());
+    let Some(inside) = inside else {
+        anyhow::bail!(
+            "{} is not a folder that can be committed; give one inside the work tree, such as .githooks",
+            named.display()
+        );
+    };
+    ensure!(!folder.is_file(), "{inside} is a file; give a folder, such as .githooks");
+    Ok(inside)
+}
+
+/// The clone's own hooks, other than ours, which stop running unless a shim forwards to them.
+pub fn own_hooks<'a>(site: &'a Site) -> impl Iterator<Item = &'static str> + 'a {
+    let folder = site.common_dir.join("hooks");
+    let is_there = move |hook: &&str| files::is_executable(&folder.join(hook));
+    CLIENT_HOOKS.into_iter().filter(|hook| !site.gates().contains(hook)).filter(is_there)
+}
+
+pub fn write_shims(site: &Site, name: &RepoPath, report: &mut Report) -> Result<()> {
+    let folder = site.root.join(&**name);
+    let body = folder.join(shim::BODY_NAME);
+    let mut changed = files::write(&body, shim::BODY.as_bytes(), Mode::Unchanged)?;
+    let guards = site.gates().iter().map(|hook| (*hook, Job::Guard));
+    let forwards = ALWAYS_FORWARDED.into_iter().chain(own_hooks(site));
+    for (hook, job) in guards.chain(forwards.map(|hook| (hook, Job::Forward))) {
+        let path = folder.join(hook);
+        let old = Shim::read(&path);
+        if old.is_some() || !files::is_taken(&path) {
+            // A teammate may have chosen `--strict`.
+            let job = old.map(|shim| shim.job).filter(|job| *job == Job::Guard).unwrap_or(job);
+            changed |= files::write(&path, shim::for_team(hook, job).as_bytes(), Mode::Executable)?;
+        } else if job == Job::Guard {
+            changed |= add_lines(site, &path, hook)?;
+        }
+    }
+    if changed {
+        record(site, &folder)?;
+        report.changes.push(format!("Wrote the team's shims to {name}"));
+        let name = shlex::try_quote(name)?;
+        report.notes.push(format!(
+            "Commit {name}. Each teammate then runs `git scratch install --hooks-dir {name}`"
+        ));
+    }
+    Ok(())
+}
+
+/// Points `core.hooksPath` at the team's folder, unless it is set.
+pub fn switch_on<'a>(site: Site<'a>, name: &RepoPath, report: &mut Report) -> Result<Site<'a>> {
+    let Some(current) = site.repo.stored_hooks_path() else {
+        remember(site.repo, HOOKS_PATH_KEY, name)?;
+        remember(site.repo, "core.hooksPath", name)?;
+        report.changes.push(format!("Set core.hooksPath to {name}"));
+        let switched = Site::with_hooks_path(site.repo, Some(PathBuf::from(&**name)));
+        return Ok(Site { strict: site.strict, ..switched });
+    };
+    if real(&site.root.join(&current)) != site.root.join(&**name) {
+        report.notes.push(format!(
+            "core.hooksPath stays {}. To use the team's shims instead, run `git config core.hooksPath {}`",
+            current.display(),
+            shlex::try_quote(name)?
+        ));
+    }
+    Ok(site)
+}
+
+/// Has the scripts in a folder that is already in use call the guard.
+pub fn join(site: &Site, folder: &Path, report: &mut Report) -> Result<()> {
+    // On a branch from before the folder, new files would block the way back.
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    let mut changed = Vec::new();
+    for hook in site.gates() {
+        let path = folder.join(hook);
+        let has_changed = match Shim::read(&path) {
+            Some(shim) if shim.job == Job::Guard && files::is_executable(&path) => false,
+            Some(_) => {
+                files::write(&path, shim::for_team(hook, Job::Guard).as_bytes(), Mode::Executable)?
+            }
+            None => add_lines(site, &path, hook)?,
+        };
+        changed.extend(has_changed.then_some(*hook));
+    }
+    if !changed.is_empty() {
+        record(site, folder)?;
+        let folder = site.show(folder);
+        report.changes.push(format!("Added the guard to {} in {folder}", changed.join(", ")));
+        report.notes.push(format!("Commit {folder}, so that every worktree and teammate has it"));
+    }
+    Ok(())
+}
+
+/// Whether [`shim::lines`] can go into the script at `path`, or it can be created.
+pub fn takes_lines(site: &Site, path: &Path) -> bool {
+    let text = files::peek(path);
+    let is_shell = |word: &[u8]| matches!(word, b"sh" | b"bash" | b"dash" | b"ksh" | b"zsh");
+    let first_line = text.lines().next().unwrap_or_default();
+    match site.runner {
+        _ if !files::is_taken(path) => true,
+        // The script behind a link may serve other hooks, or other repositories.
+        _ if path.is_symlink() || !path.is_file() => false,
+        // Husky gives every script to sh.
+        Runner::Husky(_) => true,
+        _ if !files::is_executable(path) => false,
+        _ if first_line.starts_with(b"#!") => {
+            first_line.split(|b| b" /!".contains(b)).any(is_shell)
+        }
+        _ => !text.contains(&0),
+    }
+}
+
+/// The lines go first: the script may end in `exec`, or use up its input.
+fn add_lines(site: &Site, path: &Path, hook: &str) -> Result<bool> {
+    if !takes_lines(site, path) {
+        return Ok(false);
+    }
+    let (old, mode) = match files::is_taken(path) {
+        true => (files::read(path)?, Mode::Unchanged),
+        false => (NEW_SCRIPT.into(), Mode::Executable),
+    };
+    if !block::is_in(&old) && shim::calls_guard(&old, hook) {
+        return Ok(false);
+    }
+    // Husky 8's helper runs the script a second time, so what stands before it runs twice.
+    let is_preamble = |line: &&[u8]| line.starts_with(b"#") || line.contains_str("/husky.sh");
+    let at = old.lines_with_terminator().take_while(is_preamble).map(<[u8]>::len).sum();
+    files::write(path, &block::put(&old, at, &shim::lines(hook)), mode)
+}
+
+fn record(site: &Site, folder: &Path) -> Result<()> {
+    let name = site.show(folder);
+    site.repo.configure(&["--replace-all", "--fixed-value", WROTE_KEY, &name, &name])
+}
+
+pub fn uninstall(site: &Site, report: &mut Report) -> Result<()> {
+    for name in site.repo.local_settings(WROTE_KEY)? {
+        let folder = real(&site.root.join(&name));
+        if folder.starts_with(&site.root) && clear(&folder)? {
+            report.changes.push(format!("Took the guard out of {name}"));
+        }
+    }
+    forget(site.repo, WROTE_KEY)?;
+    let ours = site.repo.local_settings(HOOKS_PATH_KEY)?;
+    if !ours.is_empty() && site.repo.local_settings("core.hooksPath")? == ours {
+        forget(site.repo, "core.hooksPath")?;
+        report.changes.push("Unset core.hooksPath".into());
+    } else if let Runner::Tracked(folder) | Runner::Husky(folder) = &site.runner {
+        let guards = |hook: &&str| {
+            let path = folder.join(hook);
+            Shim::read(&path).is_some() || shim::calls_guard(&files::peek(&path), hook)
+        };
+        if site.gates().iter().any(guards) {
+            let folder = site.show(folder);
+            report.notes.push(format!("The project's own hooks in {folder} still call the guard"));
+        }
+    }
+    forget(site.repo, HOOKS_PATH_KEY).map(drop)
+}
+
+fn clear(folder: &Path) -> Result<bool> {
+    let mut changed = false;
+    for name in files::names(folder) {
+        let path = folder.join(&name);
+        if name == shim::BODY_NAME || Shim::read(&path).is_some() {
+            files::remove(&path)?;
+            changed = true;
+        } else if !path.is_symlink() {
+            changed |= block::remove_from(&path, NEW_SCRIPT)?;
+        }
+    }
+    Ok(changed)
+}
