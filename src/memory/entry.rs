@@ -109,7 +109,7 @@ impl Entry<'_> {
     }
 
     pub fn time(&self) -> Option<Stamp> {
-        Stamp::find(self.heading)
+        super::log::written_date(self.bytes)?.stamp()
     }
 
     /// Every value of `field`, each with the indented lines that continue it.

@@ -1,0 +1,203 @@
+//! A log as a list of entries.
+
+mod starts;
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::date::Written;
+use super::entry::Entry;
+use super::label::Names;
+use super::text::{filled_lines, insert_block};
+
+/// What `init` writes. It holds no entry, so it may be replaced.
+pub const EMPTY_LOG: &str = "# Log\n";
+
+/// Headings of advice to keep in mind, or of how to keep the log.
+const STANDING: Names = Names(
+    "patterns|conventions|learnings|lessons|gotchas|pitfalls|guardrails|guidelines|principles|rules|standing|\
+     how to use|instructions|entry format|log format|template|current status|current state|\
+     patrones|padrões|convenciones|convenções|паттерны|模式|约定|经验|パターン|패턴",
+);
+const DATE: Names = Names(
+    "date|time|timestamp|when|started|completed|datum|fecha|data|дата|日期|时间|日付|日時|날짜",
+);
+const NEWEST_FIRST: Names = Names(
+    "newest first|newest at the top|newest on top|newest entr*|latest first|most recent first|reverse chronological",
+);
+/// This many entries at each end tell which way a log runs.
+const SAMPLED: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    OldestFirst,
+    NewestFirst,
+}
+
+pub struct Log<'a> {
+    bytes: &'a [u8],
+    /// Oldest first, whichever way the file runs. Together they reach to the end of the file.
+    pub entries: Vec<Entry<'a>>,
+    /// Sections above the entries that are advice to keep in mind, not events.
+    pub standing: Vec<Range<usize>>,
+    pub order: Order,
+}
+
+impl<'a> Log<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Self {
+        let starts = starts::find(bytes);
+        let ends = starts.iter().skip(1).map(|next| next.at).chain([bytes.len()]);
+        let entries = starts.iter().zip(ends).map(|(start, end)| Entry {
+            heading: start.title,
+            bytes: &bytes[start.at..end],
+            start: start.at,
+        });
+        let mut entries: Vec<_> = entries.collect();
+        let is_dated = |entry: &Entry<'_>| written_date(entry.bytes).is_some();
+        let mut advice =
+            entries.iter().take_while(|e| is_standing(e.heading) && !is_dated(e)).count();
+        if advice > 0 && !entries[advice..].iter().any(is_dated) {
+            advice = 0;
+        }
+        let standing = entries.drain(..advice).map(|section| section.range()).collect();
+        let order = order(bytes, &entries);
+        if order == Order::NewestFirst {
+            entries.reverse();
+        }
+        Self { bytes, entries, standing, order }
+    }
+
+    /// The file with `entry` added at the end where a file of `order` has its newest.
+    pub fn with(&self, entry: &[u8], order: Order) -> Vec<u8> {
+        let starts = self.entries.iter().map(|entry| entry.start);
+        let top = starts.min().filter(|_| order == Order::NewestFirst);
+        let ends_in_rule = |text: &[u8]| {
+            text.trim_ascii_end().rsplit(|b| b"\r\n".contains(b)).next() == Some(b"---")
+        };
+        let is_ruled = self.entries.last().is_some_and(|newest| ends_in_rule(newest.bytes));
+        let rule = if is_ruled && !ends_in_rule(entry) { "\n\n---" } else { "" };
+        let block = [entry.trim_ascii_end(), rule.as_bytes()].concat();
+        insert_block(self.bytes, top.unwrap_or(self.bytes.len()), block)
+    }
+}
+
+/// A short heading that names advice, and no story: not `US-004: lint rules`.
+fn is_standing(title: &[u8]) -> bool {
+    let name = title.fields_with(|c| "(—".contains(c)).next().unwrap_or(title);
+    let name = name.split_str(" - ").next().unwrap_or(name);
+    let is_story =
+        name.iter().any(u8::is_ascii_digit) || Names("add*|fix*|wrote|updated|removed").start(name);
+    name.fields().count() <= 5 && !is_story && STANDING.occur_in(name)
+}
+
+/// The date in the first line of `entry`, or else on a line near its top that is there to give it.
+pub(super) fn written_date(entry: &[u8]) -> Option<Written> {
+    let mut lines = filled_lines(entry).map(|line| line.text);
+    Written::find(lines.next()?).or_else(|| {
+        lines.take(4).take_while(|line| line[0] != b'#').find_map(|line| {
+            let date = Written::find(line)?;
+            let lead = &line[..date.start];
+            let is_alone = !lead.chars().any(char::is_alphanumeric) && !line.starts_with(b"- ");
+            (is_alone || DATE.start(lead)).then_some(date)
+        })
+    })
+}
+
+/// Clocks run backwards and merges interleave, so neighbours vote, and nothing is sorted.
+fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
+    let (head, rest) = entries.split_at(entries.len().min(SAMPLED));
+    let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
+    let dates: Vec<_> = sample().filter_map(|entry| written_date(entry.bytes)).collect();
+    let numbers: Vec<_> =
+        sample().filter_map(|entry| starts::session_number(entry.heading)).collect();
+    let mut votes: Vec<_> = dates.windows(2).map(|pair| pair[0].compare(pair[1])).collect();
+    if votes.iter().all(|vote| vote.is_eq()) {
+        votes = numbers.windows(2).map(|pair| pair[0].cmp(&pair[1])).collect();
+    }
+    let count = |way| votes.iter().filter(|vote| **vote == way).count();
+    let (rising, falling) = (count(Ordering::Less), count(Ordering::Greater));
+    let ends = dates.first().zip(dates.last()).map(|(first, last)| first.compare(*last));
+    let preamble = &bytes[..entries.first().map_or(bytes.len(), |first| first.start).min(2000)];
+    let is_newest_first = if rising == 0
+        && NEWEST_FIRST.occur_in(preamble)
+        && !Names("bottom|last|end").occur_in(preamble)
+    {
+        true
+    } else if sample().all(|entry| starts::is_ours(entry.heading)) {
+        // Commands append unless they were shown otherwise, and a merge puts the newer side first.
+        rising == 0 && falling >= 3
+    } else {
+        falling > rising || (falling == rising && ends == Some(Ordering::Greater))
+    };
+    if is_newest_first { Order::NewestFirst } else { Order::OldestFirst }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NEW: &str = "## 2026-08-01T10:00:00Z — note\n- 2026-01-01 is no entry\n";
+    const NEWEST_FIRST: &str = include_str!("../../../tests/samples/log-newest-first.md");
+    const PATTERNS: &str = include_str!("../../../tests/samples/log-patterns-on-top.txt");
+    const BANNERS: &str = include_str!("../../../tests/samples/log-no-headings.txt");
+    const ONE_LINE: &str = include_str!("../../../tests/samples/log-one-line.txt");
+
+    /// Each entry's month and day, or else its heading.
+    fn read(text: impl AsRef<[u8]>) -> Vec<String> {
+        let name = |entry: &Entry<'_>| match entry.time() {
+            Some(time) => time.to_string()[5..10].to_owned(),
+            None => entry.heading.to_str_lossy().into_owned(),
+        };
+        Log::parse(text.as_ref()).entries.iter().map(name).collect()
+    }
+
+    #[test]
+    fn every_shape_is_read_and_keeps_its_reading_when_it_grows() {
+        for (text, expected) in [
+            (NEWEST_FIRST, &["06-28", "07-02", "07-09"][..]),
+            (PATTERNS, &["03-03", "03-04"]),
+            (BANNERS, &["02-01", "02-02"]),
+            (ONE_LINE, &["02-10", "02-11", "02-12"]),
+            ("- 2026-02-02 b\n  - 2026-01-01 detail\n- 2026-02-01 a\n", &["02-01", "02-02"]),
+            ("# T\n## Log\n### 2026-02-02\n#### Notes\n### 2026-02-01\n", &["02-01", "02-02"]),
+            ("# 2026-02-01\n## Did\n## Next\n# 2026-02-02\n## Did\n", &["02-01", "02-02"]),
+            ("# T\nDate: 2026-01-01\n## 2026-02-01\n### 2026-02-05\n2026-02-06 x\n", &["02-01"]),
+            ("## Session 2\n## Session 1\n", &["Session 1", "Session 2"]),
+            ("### one\n#### part\n### two\n", &["one", "two"]),
+            ("## one\n```\nopen\n\n## Lint rules\n", &["one", "Lint rules"]),
+            ("Only prose.\n", &[]),
+        ] {
+            for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+                assert_eq!(read(&text), expected, "{text}");
+                let log = Log::parse(text.as_bytes());
+                let grown = log.with(NEW.as_bytes(), log.order);
+                assert_eq!(read(&grown), [expected, &["08-01"]].concat(), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_headless_log_goes_on_in_its_own_way_after_a_command() {
+        let text = format!("{ONE_LINE}\n{NEW}2026-08-02 | more\n");
+        assert_eq!(read(text), ["02-10", "02-11", "02-12", "08-01", "08-02"]);
+    }
+
+    #[test]
+    fn advice_stands_above_dated_entries() {
+        let log = Log::parse(PATTERNS.as_bytes());
+        assert!(PATTERNS[log.standing[0].clone()].starts_with("## Codebase Patterns"));
+        assert!(log.with(NEW.as_bytes(), log.order).ends_with(b"entry\n\n---\n"));
+        assert_eq!(read("## Fix the lint rules\n## 2026-01-02\n"), ["Fix the lint rules", "01-02"]);
+    }
+
+    #[test]
+    fn a_clock_that_ran_backwards_turns_nothing_round() {
+        assert_eq!(
+            read("## 2026-01-02\n## 2026-01-01\n## 2026-01-03\n"),
+            ["01-02", "01-01", "01-03"]
+        );
+        assert_eq!(read(format!("{NEW}\n{}", NEW.replace("08-01", "07-01"))), ["08-01", "07-01"]);
+    }
+}
