@@ -2,4 +2,5 @@
 
 mod sandbox;
 
+mod docs;
 mod log;
