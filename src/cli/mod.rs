@@ -1,8 +1,10 @@
 //! The command line: one short file a command, with its arguments, help, one call and printing.
 
+mod completions;
 mod doctor;
 mod install;
 mod log;
+mod manual;
 mod out;
 mod uninstall;
 
@@ -29,6 +31,8 @@ enum Command {
     Install(install::Command),
     Uninstall(uninstall::Command),
     Doctor(doctor::Command),
+    Completions(completions::Command),
+    Manual(manual::Command),
 }
 
 /// How a command that ran to its end came out.
@@ -52,6 +56,8 @@ impl Command {
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Manual(command) => command.run(),
         }
     }
 }
