@@ -4,6 +4,8 @@
 
 mod cli;
 
+mod agent;
+
 mod gist;
 
 mod notebook;

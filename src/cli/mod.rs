@@ -1,5 +1,6 @@
 //! The command line: one short file a command, with its arguments, help, one call and printing.
 
+mod agent;
 mod completions;
 mod doctor;
 mod install;
@@ -31,6 +32,8 @@ enum Command {
     Install(install::Command),
     Uninstall(uninstall::Command),
     Doctor(doctor::Command),
+    #[command(subcommand)]
+    Agent(agent::Command),
     Completions(completions::Command),
     Manual(manual::Command),
 }
@@ -56,6 +59,7 @@ impl Command {
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),
+            Self::Agent(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Manual(command) => command.run(),
         }

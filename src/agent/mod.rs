@@ -1,0 +1,4 @@
+//! Coding agents: wiring a host to the repository, its hooks, the MCP server and the loops.
+
+pub mod host;
+pub mod setup;

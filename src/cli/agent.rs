@@ -1,0 +1,67 @@
+//! `git scratch agent`
+
+use anyhow::Result;
+
+use super::{Outcome, out};
+use crate::agent::host::Host;
+use crate::agent::setup::{self, Report};
+use crate::git::Repo;
+
+/// Wire this repository to a coding agent
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  git scratch agent setup claude")]
+pub enum Command {
+    /// Add the hooks, the MCP server, the skill and a pointer in the instruction file
+    #[command(after_help = "Example:\n  git scratch agent setup codex")]
+    Setup(Target),
+    /// Take out what `agent setup` added
+    #[command(after_help = "Example:\n  git scratch agent remove codex")]
+    Remove(Target),
+}
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// The agent
+    #[arg(value_name = "NAME", ignore_case = true)]
+    host: Host,
+    #[command(flatten)]
+    format: out::Format,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        let repo = Repo::discover()?;
+        match self {
+            Self::Setup(target) => {
+                target.print(&setup::add(&repo, target.host)?, "Set up", "is set up already")
+            }
+            Self::Remove(target) => {
+                target.print(&setup::remove(&repo, target.host)?, "Removed", "is not set up here")
+            }
+        }
+    }
+}
+
+impl Target {
+    fn print(&self, report: &Report, done: &str, idle: &str) -> Result<Outcome> {
+        if self.format.json {
+            out::json(report)?;
+            return Ok(Outcome::Success);
+        }
+        if report.changes.is_empty() {
+            out::say(format!("{} {idle}; nothing was changed.", self.host));
+        } else {
+            out::say(format!("{done} {}. Commit these files to share the change:", self.host));
+        }
+        let width = report.changes.iter().map(|change| change.path.len()).max().unwrap_or(0);
+        for change in &report.changes {
+            let path = format!("  {:width$}  ", change.path);
+            out::styled(&[(out::PLAIN, &path), (out::DIM, &change.pieces.join(", "))]);
+        }
+        if !report.notes.is_empty() {
+            out::styled(&[(out::BOLD, "\nLeft to you:")]);
+            report.notes.iter().for_each(|note| out::say(format!("  - {note}")));
+        }
+        Ok(Outcome::Success)
+    }
+}
