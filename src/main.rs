@@ -6,6 +6,9 @@ mod cli;
 
 mod agent;
 
+mod resume;
+
+mod attempt;
 mod gist;
 
 mod notebook;

@@ -6,17 +6,59 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Outcome, out};
+use crate::attempt::{self, Note};
 use crate::memory::log::Log;
-use crate::memory::text::decode;
-use crate::notebook::{Notebook, store};
+use crate::memory::text::{count, decode};
+use crate::notebook::{Notebook, command, store};
 
 /// Write and read the log
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  git scratch log add \"wrote the parser\" --next \"its tests\"")]
 pub enum Command {
+    /// Append an entry, with its time, step and changed files
+    #[command(
+        after_help = "Examples:\n  git scratch log add \"wrote the parser\" --next \"its tests\"\n  \
+                            git scratch log add \"ran the suite\" -- cargo test"
+    )]
+    Add(Add),
     /// Print the entries, oldest first
     #[command(after_help = "Example:\n  git scratch log show -n 5")]
     Show(Show),
+    /// Move old entries to the archive
+    #[command(after_help = "Example:\n  git scratch log rotate --keep 30")]
+    Rotate(Rotate),
+}
+
+#[derive(clap::Args)]
+pub struct Add {
+    /// What happened; `-` reads it from standard input
+    text: String,
+    /// The plan step that it belongs to [default: the next open one]
+    #[arg(long, value_name = "ID")]
+    step: Option<String>,
+    /// Mark the entry as written before acting
+    #[arg(long)]
+    intent: bool,
+    /// What did not work, so that nobody tries it again
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    failed: Vec<String>,
+    /// What to do next
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    next: Option<String>,
+    #[command(flatten)]
+    format: out::Format,
+    /// Run this, and record its exit code and last lines
+    #[arg(last = true)]
+    command: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Rotate {
+    /// How many of the newest entries stay
+    #[arg(long, value_name = "COUNT", default_value_t = 10)]
+    keep: usize,
+    #[command(flatten)]
+    format: out::Format,
 }
 
 #[derive(clap::Args)]
@@ -34,8 +76,57 @@ pub struct Show {
 impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
+            Self::Add(add) => add.run(),
             Self::Show(show) => show.run(),
+            Self::Rotate(rotate) => rotate.run(),
         }
+    }
+}
+
+impl Add {
+    fn run(self) -> Result<Outcome> {
+        let notebook = Notebook::discover()?;
+        let text = match &*self.text {
+            "-" => decode(&store::read_named("-".as_ref())?),
+            _ => self.text,
+        };
+        let Self { step, intent, failed, next, .. } = self;
+        let mut note = Note { text, step, intent, failed, next, ran: None };
+        if !self.command.is_empty() {
+            note.check()?;
+            if std::mem::take(&mut note.intent) {
+                let (text, step) = (note.text.clone(), note.step.clone());
+                attempt::add_entry(&notebook, Note { text, step, intent, ..Note::default() })?;
+            }
+            note.ran = Some(command::run(&self.command, |line| out::note(line))?);
+        }
+        let exit = note.ran.as_ref().map(|ran| format!("; the command exited {}", ran.exit_code));
+        let added = attempt::add_entry(&notebook, note)?;
+        if self.format.json {
+            out::json(&added)?;
+        } else {
+            added.warning.iter().for_each(out::warn);
+            out::say(format!("Logged in {}{}.", added.path, exit.unwrap_or_default()));
+        }
+        Ok(Outcome::Success)
+    }
+}
+
+impl Rotate {
+    fn run(self) -> Result<Outcome> {
+        let rotation = Notebook::discover()?.rotate_log(self.keep)?;
+        let kept = count(rotation.kept, "entry");
+        match &rotation.path {
+            _ if self.format.json => out::json(&rotation)?,
+            Some(path) => out::say(format!(
+                "Moved {} to {path}, and kept {kept}. Commit both files together.",
+                count(rotation.moved, "entry")
+            )),
+            None => out::say(format!(
+                "Nothing to move: the log has {kept}. `--keep COUNT` keeps fewer."
+            )),
+        }
+        Ok(Outcome::Success)
     }
 }
 
@@ -43,10 +134,7 @@ impl Show {
     fn run(self) -> Result<Outcome> {
         let bytes = match &self.file {
             Some(file) => store::read_named(file)?,
-            None => {
-                let notebook = Notebook::discover()?;
-                notebook.read(&notebook.config.log.path)?.unwrap_or_default()
-            }
+            None => Notebook::discover()?.log_text()?,
         };
         let log = Log::parse(&bytes);
         let entries =

@@ -7,6 +7,8 @@ mod install;
 mod log;
 mod manual;
 mod out;
+mod resume;
+mod step;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -29,6 +31,9 @@ struct Cli {
 enum Command {
     #[command(subcommand)]
     Log(log::Command),
+    #[command(subcommand)]
+    Step(step::Command),
+    Resume(resume::Command),
     Install(install::Command),
     Uninstall(uninstall::Command),
     Doctor(doctor::Command),
@@ -56,6 +61,8 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Log(command) => command.run(),
+            Self::Step(command) => command.run(),
+            Self::Resume(command) => command.run(),
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),

@@ -6,6 +6,7 @@
 mod command;
 mod history;
 mod index;
+mod names;
 mod objects;
 mod refs;
 mod settings;

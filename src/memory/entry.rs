@@ -77,6 +77,13 @@ pub enum Event {
     Finish,
 }
 
+impl Event {
+    pub fn named(name: &str) -> Option<Self> {
+        let events = [Self::Start, Self::Revise, Self::Done, Self::Abandon, Self::Finish];
+        events.into_iter().find(|event| name.eq_ignore_ascii_case(&event.to_string()))
+    }
+}
+
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -112,20 +119,28 @@ impl Entry<'_> {
         super::log::written_date(self.bytes)?.stamp()
     }
 
-    /// Every value of `field`, each with the indented lines that continue it.
-    pub fn values(&self, field: Field) -> Vec<String> {
+    /// Every field, each value with the indented lines that continue it.
+    pub fn fields(&self) -> Vec<(Field, String)> {
         let value = |line: super::text::Line<'_>| {
             let text = Item::parse(line.text)
                 .filter(|item| item.indent == 0)
                 .map_or(line.text, |item| item.text);
-            let (_, first) = Field::parse(text).filter(|(found, _)| *found == field)?;
+            let (field, first) = Field::parse(text)?;
             let more = lines(&self.bytes[line.end..])
                 .take_while(|next| next.is_blank() || next.text[0].is_ascii_whitespace());
             let more = more.map(|next| next.text.strip_prefix(b"  ").unwrap_or(next.text));
             let value = decode(bstr::join("\n", [first].into_iter().chain(more)).trim_ascii());
-            (!value.is_empty()).then_some(value)
+            (!value.is_empty()).then_some((field, value))
         };
         prose(self.bytes).into_iter().filter_map(value).collect()
+    }
+
+    pub fn values(&self, wanted: Field) -> Vec<String> {
+        self.fields()
+            .into_iter()
+            .filter(|(field, _)| *field == wanted)
+            .map(|(_, value)| value)
+            .collect()
     }
 
     /// The first value of `field`.
@@ -134,9 +149,7 @@ impl Entry<'_> {
     }
 
     pub fn event(&self) -> Option<Event> {
-        let name = self.value(Field::Event)?;
-        let events = [Event::Start, Event::Revise, Event::Done, Event::Abandon, Event::Finish];
-        events.into_iter().find(|event| name.eq_ignore_ascii_case(&event.to_string()))
+        Event::named(&self.value(Field::Event)?)
     }
 
     /// The 2 of `— step 2 (plan.md)`.

@@ -49,12 +49,8 @@ pub struct Step {
 }
 
 impl Step {
-    /// Whether the two say the same, apart from their numbers, ticks and white space.
-    pub fn same_work(&self, other: &Self) -> bool {
-        self.substance() == other.substance()
-    }
-
-    fn substance(&self) -> String {
+    /// Equal for two steps that say the same, apart from their numbers, ticks and white space.
+    pub fn substance(&self) -> String {
         let first = self.text.lines().next().unwrap_or_default();
         // A row holds more than its title on its first line.
         let cells = first.trim().strip_prefix('|').and_then(|row| row.split_once('|'));
@@ -395,7 +391,7 @@ mod tests {
     fn the_same_work_survives_renumbering_and_ticks() {
         let step = |text: &str| Plan::parse(text.as_bytes()).steps.remove(0);
         let old = step("## Step 1: Parse\n- [ ] a  b\n");
-        assert!(old.same_work(&step("### Step 4: Parse ✅\r\n\r\n* [x] a b\r\n")));
-        assert!(!old.same_work(&step("## Step 1: Parse\n- [ ] a c\n")));
+        assert_eq!(old.substance(), step("### Step 4: Parse ✅\r\n\r\n* [x] a b\r\n").substance());
+        assert_ne!(old.substance(), step("## Step 1: Parse\n- [ ] a c\n").substance());
     }
 }

@@ -1,6 +1,7 @@
 //! A work tree's memory files: locked writes, the journal, repair and search.
 
 pub mod command;
+pub mod log;
 pub mod store;
 
 use std::path::{Path, PathBuf};
@@ -37,7 +38,7 @@ impl Notebook {
     }
 }
 
-fn names_in(folder: &Path) -> Result<Vec<String>> {
+pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     let entries = std::fs::read_dir(folder)?
         .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut names = entries.collect::<Result<Vec<_>>>()?;

@@ -1,0 +1,71 @@
+//! What is left of abandoned attempts: a ref each, and the entry that `retry` carries on.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{Record, State};
+use crate::git::{Blob, Id, Repo};
+use crate::memory::entry::{Event, Field};
+
+/// Below this, each abandoned attempt has a ref of its name.
+pub const ABANDONED: &str = "refs/scratch/attempts/";
+
+#[derive(Clone)]
+pub struct Abandoned {
+    pub name: String,
+    /// The commit that holds all its files, if this clone has it.
+    pub saved: Option<Id>,
+    pub time: Option<Timestamp>,
+    pub reason: Option<String>,
+    pub failures: Vec<String>,
+}
+
+impl Abandoned {
+    /// The attempts that have a ref, newest first. The commit's message tells their story, so
+    /// that no log has to be read.
+    pub fn saved(repo: &Repo) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for (name, id) in repo.refs(ABANDONED)? {
+            let commit = repo.commit(id)?;
+            let records = Record::all_in(&Blob::from(commit.message.into_bytes()));
+            let told = Self::told_by(name, records.first());
+            all.push(Self { saved: Some(id), time: Some(commit.time), ..told });
+        }
+        all.sort_by(|one, other| (other.time, &other.name).cmp(&(one.time, &one.name)));
+        Ok(all)
+    }
+
+    fn told_by(name: String, record: Option<&Record>) -> Self {
+        let values =
+            |field| record.into_iter().flat_map(move |r| r.values(field)).map(str::to_owned);
+        Self {
+            name,
+            saved: None,
+            time: record.and_then(|record| record.entry().time()).map(|time| time.instant()),
+            reason: values(Field::Reason).next(),
+            failures: values(Field::Failed).collect(),
+        }
+    }
+}
+
+impl State<'_> {
+    /// The abandoned attempts that the log tells of, newest first.
+    pub fn abandoned_in_log(&self) -> Vec<Abandoned> {
+        let ends = self.records.iter().rev().filter(|record| record.is(Event::Abandon));
+        ends.filter_map(|end| Some(Abandoned::told_by(end.attempt()?.to_owned(), Some(end))))
+            .collect()
+    }
+
+    /// Those, and then the others that have a ref. Refs come and go, so a commit alone ignores them.
+    pub fn abandoned(&self) -> Result<Vec<Abandoned>> {
+        let mut all = self.abandoned_in_log();
+        if self.view.notebook.is_some() {
+            all.extend(Abandoned::saved(self.view.repo)?);
+        }
+        let mut seen = HashSet::new();
+        all.retain(|attempt| seen.insert((attempt.name.clone(), attempt.reason.clone())));
+        Ok(all)
+    }
+}

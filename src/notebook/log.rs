@@ -1,0 +1,127 @@
+//! Writing to the log: one entry more, or old entries moved to the archive.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Notebook, now};
+use crate::config::{CONFIG_PATH, Config, Policy, file_name, is_under};
+use crate::git::{Kind, Select, digest};
+use crate::guard::secrets;
+use crate::memory::canon;
+use crate::memory::entry::{Draft, Entry};
+use crate::memory::log::{EMPTY_LOG, Log, Order};
+use crate::memory::markdown::bullet;
+use crate::memory::text::reject_utf16;
+
+/// Where `log rotate` puts old entries.
+pub fn rotation_folder(config: &Config) -> String {
+    format!("{}/rotated", config.archive)
+}
+
+#[derive(Serialize)]
+pub struct Rotation {
+    pub moved: usize,
+    pub kept: usize,
+    /// The archive file, if any entry moved.
+    pub path: Option<String>,
+}
+
+impl Notebook {
+    /// The log to build on. One that a sparse checkout left out, or that was deleted, is not empty.
+    pub fn log_text(&self) -> Result<Vec<u8>> {
+        let path = &*self.config.log.path;
+        if let Some(bytes) = self.read(path)? {
+            return Ok(bytes);
+        }
+        let select =
+            Select { folder: &|folder| is_under(path, folder), file: &|file| file == path };
+        let staged =
+            self.repo.staged(select)?.remove(path).filter(|entry| entry.kind == Kind::File);
+        let blob = match (staged, self.repo.head()?) {
+            (Some(entry), _) => Some(self.repo.blob(entry.id, path)?),
+            (None, Some(head)) => self.repo.file(self.repo.tree_of(head)?, path)?,
+            (None, None) => None,
+        };
+        let bytes = blob.map_or_else(|| EMPTY_LOG.into(), |blob| blob.to_vec());
+        reject_utf16(path, &bytes)?;
+        Ok(bytes)
+    }
+
+    /// `log` with `draft` as its newest entry, and that entry's text.
+    pub fn log_with(
+        &self,
+        log: &[u8],
+        draft: &Draft,
+        plan: Option<&str>,
+    ) -> Result<(Vec<u8>, String)> {
+        let entry = draft.render(now()?, plan, bullet(log));
+        secrets::refuse_in("the entry", &entry)?;
+        let parsed = Log::parse(log);
+        let must_append =
+            self.config.log.policy == Policy::AppendOnly && self.root.join(CONFIG_PATH).exists();
+        let order = if must_append { Order::OldestFirst } else { parsed.order };
+        Ok((parsed.with(entry.as_bytes(), order), entry))
+    }
+
+    /// Adds one whole entry, and returns its text.
+    pub fn append_entry(&self, draft: &Draft, plan: Option<&str>) -> Result<String> {
+        let writer = self.lock()?;
+        let (log, entry) = self.log_with(&self.log_text()?, draft, plan)?;
+        writer.write(&self.config.log.path, &log)?;
+        Ok(entry)
+    }
+
+    /// Moves all but the newest `keep` entries to a new archive file. Entries that hold canon stay.
+    pub fn rotate_log(&self, keep: usize) -> Result<Rotation> {
+        let writer = self.lock()?;
+        let bytes = self.log_text()?;
+        let log = Log::parse(&bytes);
+        let regions = canon::regions(&bytes);
+        let old = log.entries[..log.entries.len().saturating_sub(keep)].iter().filter(|entry| {
+            let next = regions.partition_point(|region| region.end <= entry.start);
+            regions.get(next).is_none_or(|region| region.start >= entry.range().end)
+        });
+        let mut moved: Vec<_> = old.copied().collect();
+        moved.sort_by_key(|entry| entry.start);
+        let kept = log.entries.len() - moved.len();
+        if moved.is_empty() {
+            return Ok(Rotation { moved: 0, kept, path: None });
+        }
+        let archived = bstr::concat(moved.iter().map(|entry| entry.bytes));
+        let path = self.next_rotation_path(&archived)?;
+        // The archive comes first, so that a crash in between doubles entries and loses none.
+        writer.write(&path, &archived)?;
+        if let Err(error) = writer.write(&self.config.log.path, &without(&bytes, &moved)) {
+            writer.remove(&path)?;
+            return Err(error);
+        }
+        Ok(Rotation { moved: moved.len(), kept, path: Some(path) })
+    }
+
+    /// The number keeps the files in order, and the digest keeps two branches' files apart.
+    fn next_rotation_path(&self, bytes: &[u8]) -> Result<String> {
+        let home = rotation_folder(&self.config);
+        let select = Select {
+            folder: &|folder| folder == home || is_under(&home, folder),
+            file: &|path| is_under(path, &home),
+        };
+        let paths = self.list(select)?.into_iter().chain(self.repo.staged(select)?.into_keys());
+        let numbers =
+            paths.filter_map(|path| file_name(&path).split('-').next()?.parse::<u32>().ok());
+        let number = numbers.max().unwrap_or(0).saturating_add(1);
+        Ok(format!(
+            "{home}/{number:04}-{}-{}",
+            &digest(bytes)[..6],
+            file_name(&self.config.log.path)
+        ))
+    }
+}
+
+/// `bytes` without `entries`, which are some of its own.
+pub fn without(bytes: &[u8], entries: &[Entry<'_>]) -> Vec<u8> {
+    let mut gaps: Vec<_> = entries.iter().map(Entry::range).collect();
+    gaps.sort_by_key(|gap| gap.start);
+    let starts = [0].into_iter().chain(gaps.iter().map(|gap| gap.end));
+    let ends = gaps.iter().map(|gap| gap.start).chain([bytes.len()]);
+    bstr::concat(starts.zip(ends).map(|(start, end)| &bytes[start..end]))
+}
