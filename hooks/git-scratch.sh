@@ -23,8 +23,10 @@ run_guard() {
 	elif [ -z "$installed" ]; then
 		echo "warning: git-scratch is not installed, so $hook did not check the agent's notes" >&2
 	else
+		undo="rm '$0'"
+		[ ! -e "$other" ] || undo="mv '$other' '$0'"
 		printf '%s\n' "git scratch: $hook cannot run: $installed is gone, and PATH has no git-scratch." \
-			"Install it again and run \`git scratch install\`, or do without: rm '$0'" >&2
+			"Install it again and run \`git scratch install\`, or do without: $undo" >&2
 		return 1
 	fi
 }

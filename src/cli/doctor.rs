@@ -17,7 +17,8 @@ pub struct Command {
 
 impl Command {
     pub fn run(self) -> Result<Outcome> {
-        let checks = install::checks(&Repo::discover()?)?;
+        let repo = Repo::discover()?;
+        let checks = install::checks(&repo)?;
         let live = checks.iter().all(|check| check.live);
         if self.format.json {
             out::json(&json!({ "live": live, "checks": checks }))?;
@@ -27,6 +28,7 @@ impl Command {
                 let state = if *live { (out::GOOD, "ok   ") } else { (out::BAD, "FAIL ") };
                 out::styled(&[state, (out::PLAIN, &format!("{name:width$}  {detail}"))]);
             }
+            install::without_config(&repo).into_iter().for_each(out::say);
         }
         Ok(Outcome::passed_if(live))
     }

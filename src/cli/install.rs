@@ -32,7 +32,9 @@ impl Command {
     pub fn run(self) -> Result<Outcome> {
         let Self { hooks_dir, strict, server, format } = self;
         let options = Options { hooks_dir, strict, server, ..Options::default() };
-        let report = install::install(&Repo::discover()?, &options)?;
+        let repo = Repo::discover()?;
+        let mut report = install::install(&repo, &options)?;
+        report.notes.extend(install::without_config(&repo));
         if format.json {
             out::json(&report)?;
         } else {

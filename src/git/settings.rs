@@ -27,6 +27,21 @@ impl Repo {
         config.plumbing().string_filter(key, |from| from.source == Source::Env).is_some()
     }
 
+    /// Whether the stored value of `key` comes from a file that other repositories read too.
+    pub fn sets_globally(&self, key: &str) -> bool {
+        let is_own = |source| matches!(source, Source::Local | Source::Worktree);
+        let config = self.gix.config_snapshot();
+        config.plumbing().string_filter(key, |from| is_own(from.source)).is_none()
+            && config.plumbing().string_filter(key, |from| from.source != Source::Env).is_some()
+    }
+
+    /// The top of each worktree that is on disk.
+    pub fn work_dirs(&self) -> Result<Vec<PathBuf>> {
+        let list = self.git().args(["worktree", "list", "--porcelain", "-z"]).text()?;
+        let named = list.split('\0').filter_map(|line| line.strip_prefix("worktree "));
+        Ok(named.map(PathBuf::from).filter(|top| top.join(".git").exists()).collect())
+    }
+
     /// Every value of `key` in the repository's own file, as it is now.
     pub fn local_settings(&self, key: &str) -> Result<Vec<String>> {
         let values = self.git().args(["config", "--local", "--null", "--get-all", key]).answer()?;

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::Report;
 use super::files::{self, Mode};
 use super::shim::{self, CLIENT_HOOKS, Job, Shim};
 use super::site::{Site, real};
+use super::{Report, lefthook};
 
 fn kept_folder(folder: &Path) -> PathBuf {
     folder.with_added_extension("before-scratch")
@@ -28,7 +28,8 @@ pub fn slot(folder: &Path, hook: &str) -> PathBuf {
 
 pub fn install(site: &Site, binary: &str, report: &mut Report) -> Result<()> {
     let Some(folder) = &site.own_folder else { return Ok(()) };
-    let gates = site.gates().iter().copied();
+    lefthook::install(site, folder, report)?;
+    let gates = site.gates().iter().copied().filter(|hook| !lefthook::wrote(&folder.join(hook)));
     let mut wanted: Vec<_> = gates.map(|hook| (hook, Job::Guard)).collect();
     // A link to a hook that moves has to move with it, or it would lead to the shim.
     for hook in CLIENT_HOOKS.into_iter().filter(|hook| !site.gates().contains(hook)) {
@@ -87,11 +88,8 @@ fn make_room(site: &Site, slot: &Path, kept: &Path, report: &mut Report) -> Resu
             .push(format!("An older hook, which no longer ran, is now {}", site.show(&spare)));
     }
     files::rename(slot, kept)?;
-    report.changes.push(format!(
-        "Moved {} to {}, where it still runs",
-        site.show(slot),
-        site.show(kept)
-    ));
+    let runs = if files::is_executable(kept) { ", where it still runs" } else { "" };
+    report.changes.push(format!("Moved {} to {}{runs}", site.show(slot), site.show(kept)));
     Ok(())
 }
 
@@ -129,6 +127,7 @@ fn is_sibling_link(path: &Path) -> bool {
 
 pub fn uninstall(site: &Site, report: &mut Report) -> Result<()> {
     let Some(folder) = &site.own_folder else { return Ok(()) };
+    lefthook::uninstall(site, folder, report)?;
     let kept_folder = kept_folder(folder);
     let mut removed = Vec::new();
     // A hook manager may have renamed a shim. What we displaced takes the name it has now.

@@ -8,12 +8,13 @@ use serde::Serialize;
 
 use super::shim::{self, Job, Shim};
 use super::site::{Runner, Site};
-use super::{BINARY_KEY, clone, driver, files, team};
+use super::{BINARY_KEY, clone, driver, files, lefthook, team};
+use crate::config::CONFIG_PATH;
 use crate::git::Repo;
 
 #[derive(Serialize)]
 pub struct Check {
-    /// A hook's name, `merge driver` or `environment`.
+    /// A hook's name, `merge driver`, the config's name or `environment`.
     pub name: &'static str,
     pub live: bool,
     /// Where it is set up, or else what is wrong and what to run.
@@ -33,21 +34,37 @@ impl Check {
 pub fn checks(repo: &Repo) -> Result<Vec<Check>> {
     let site = Site::of(repo);
     let mut checks = hook_checks(&site);
-    // A broken config has its own message, and must not hide the state of the hooks.
-    if let Ok(Some(config)) = driver::read_config(repo) {
-        let verdict = match driver::is_live(&site, &config) {
-            true => Ok(site.show(&site.common_dir.join("info/attributes"))),
-            false => Err(format!("not set up for these files; {}", run_install(&site))),
-        };
-        checks.push(Check::new("merge driver", verdict));
-    }
+    checks.extend(match driver::read_config(repo) {
+        Ok(Some(config)) if driver::is_live(&site, &config) => {
+            Some(Check::new("merge driver", Ok(site.show(&driver::attributes_path(&site)))))
+        }
+        Ok(Some(_)) => {
+            let problem = format!("not set up for these files; {}", run_install(&site));
+            Some(Check::new("merge driver", Err(problem)))
+        }
+        Ok(None) => None,
+        Err(error) => Some(Check::new(CONFIG_PATH, Err(format!("{error:#}")))),
+    });
     checks.extend(switched_off(&site).map(|problem| Check::new("environment", Err(problem))));
     Ok(checks)
 }
 
 /// The guards that are not live, each with what to run.
 pub fn problems(repo: &Repo) -> Result<Vec<String>> {
-    Ok(summarize(&checks(repo)?))
+    let mut checks = checks(repo)?;
+    // Whoever reads the config has said so already.
+    checks.retain(|check| check.name != CONFIG_PATH);
+    Ok(summarize(&checks))
+}
+
+/// What to tell a user whose hooks are live, but have no notes to guard.
+pub fn without_config(repo: &Repo) -> Option<String> {
+    let is_missing = repo.work_dir().is_ok_and(|root| !files::is_taken(&root.join(CONFIG_PATH)));
+    is_missing.then(|| {
+        format!(
+            "This branch has no {CONFIG_PATH}, so its notes are not guarded; run `git scratch init`"
+        )
+    })
 }
 
 /// One sentence for all the checks that fail for one reason.
@@ -79,9 +96,13 @@ pub(super) fn hook_checks(site: &Site) -> Vec<Check> {
 /// What stops hooks in this shell, however well they are installed.
 pub(super) fn switched_off(site: &Site) -> Option<String> {
     let is_zero = |variable| std::env::var_os(variable).is_some_and(|value| value == "0");
+    let is_lefthooks = |hook: &&str| lefthook::wrote(&site.common_dir.join("hooks").join(hook));
     let cause = match site.runner {
         _ if site.repo.environment_sets("core.hooksPath") => "overrides core.hooksPath",
         Runner::Husky(_) if is_zero("HUSKY") => "sets HUSKY=0",
+        Runner::Clone if is_zero("LEFTHOOK") && site.gates().iter().any(is_lefthooks) => {
+            "sets LEFTHOOK=0"
+        }
         _ => return None,
     };
     Some(format!(
@@ -150,6 +171,9 @@ fn in_clone(site: &Site, hook: &str) -> Verdict {
     {
         return Err(format!("not executable; run `chmod +x {}`", site.show(&folder.join(hook))));
     }
+    if lefthook::wrote(&slot) && files::is_executable(&slot) && lefthook::calls_guard(site, hook) {
+        return has_binary(site, None).map(|()| "through lefthook".into());
+    }
     script(site, &slot, hook)
 }
 
@@ -180,12 +204,13 @@ fn script(site: &Site, path: &Path, hook: &str) -> Verdict {
         }
         _ => {}
     }
-    let mut places =
-        shim.and_then(|shim| shim.binary).into_iter().chain(site.repo.setting(BINARY_KEY));
-    if !places.any(|place| files::is_executable(Path::new(&place)))
-        && which::which("git-scratch").is_err()
-    {
-        return problem("git-scratch has moved");
-    }
-    Ok(site.show(path))
+    has_binary(site, shim.and_then(|shim| shim.binary)).map(|()| site.show(path))
+}
+
+/// Whether a hook finds the binary, which it first looks for at `named`.
+fn has_binary(site: &Site, named: Option<String>) -> Result<(), String> {
+    let mut places = named.into_iter().chain(site.repo.setting(BINARY_KEY));
+    let is_found = places.any(|place| files::is_executable(Path::new(&place)))
+        || which::which("git-scratch").is_ok();
+    is_found.then_some(()).ok_or_else(|| format!("git-scratch has moved; {}", run_install(site)))
 }

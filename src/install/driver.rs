@@ -30,7 +30,7 @@ pub fn read_config(repo: &Repo) -> Result<Option<Config>> {
     Config::parse(&files::read(&path)?).map(Some)
 }
 
-fn attributes_path(site: &Site) -> PathBuf {
+pub fn attributes_path(site: &Site) -> PathBuf {
     site.common_dir.join("info/attributes")
 }
 

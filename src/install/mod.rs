@@ -5,6 +5,7 @@ mod clone;
 mod doctor;
 mod driver;
 mod files;
+mod lefthook;
 mod shim;
 mod site;
 mod team;
@@ -14,7 +15,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-pub use doctor::{Check, checks, problems};
+pub use doctor::{Check, checks, problems, without_config};
 
 use crate::git::Repo;
 use crate::memory::text::printable;

@@ -8,7 +8,8 @@ use std::path::Path;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::files;
+use super::block;
+use super::files::{self, Mode};
 
 pub const BODY_NAME: &str = "git-scratch.sh";
 pub const BODY: &str = include_str!("../../hooks/git-scratch.sh");
@@ -62,7 +63,7 @@ pub fn for_team(hook: &str, job: Job) -> String {
 }
 
 /// Lines for a script that a team shares. They leave its arguments and input for the rest of it.
-pub fn lines(hook: &str) -> String {
+fn lines(hook: &str) -> String {
     let call = format!("\"$git_scratch\" hook {hook} \"$@\" || exit");
     let call = match hook {
         "pre-push" => format!(
@@ -80,6 +81,16 @@ pub fn lines(hook: &str) -> String {
          \techo \"warning: git-scratch is not installed, so {hook} did not check the agent's notes\" >&2\n\
          fi\n"
     )
+}
+
+/// Writes `script` to `path` with a call of the guard. Says whether that changed the file.
+///
+/// The call goes first: the script may end in `exec`, or use up its input.
+pub fn add_lines(path: &Path, script: &[u8], hook: &str, mode: Mode) -> Result<bool> {
+    // Husky 8's helper runs the script a second time, so what stands before it runs twice.
+    let is_preamble = |line: &&[u8]| line.starts_with(b"#") || line.contains_str("/husky.sh");
+    let at = script.lines_with_terminator().take_while(is_preamble).map(<[u8]>::len).sum();
+    files::write(path, &block::put(script, at, &lines(hook)), mode)
 }
 
 /// What a shim's first lines say.

@@ -37,15 +37,21 @@ impl<'a> Site<'a> {
         let common_dir = real(&repo.common_dir());
         let root = real(repo.work_dir().unwrap_or(repo.git_dir()));
         let default = real(&common_dir.join("hooks"));
+        // The user's dotfiles, say: the folder lies in this repository, and serves all of them.
+        let is_global = hooks_path.as_ref().is_some_and(|path| path.is_absolute())
+            && repo.sets_globally("core.hooksPath");
         let active = match hooks_path {
             None => default.clone(),
             // Git joins the name on with a slash, so it looks for `/pre-commit`.
             Some(path) if path.as_os_str().is_empty() => PathBuf::from("/"),
             Some(path) => real(&root.join(path)),
         };
-        let own_folder =
-            [&active, &default].into_iter().find(|f| f.starts_with(&common_dir)).cloned();
+        let is_own = |folder: &&PathBuf| {
+            folder.starts_with(&common_dir) && !(is_global && **folder == active)
+        };
+        let own_folder = [&active, &default].into_iter().find(is_own).cloned();
         let runner = match active.parent() {
+            _ if is_global => Runner::Shared(active),
             _ if active.starts_with(&common_dir) => Runner::Clone,
             _ if !active.starts_with(&root) => Runner::Shared(active),
             Some(scripts) if active.ends_with("_") => Runner::Husky(scripts.to_owned()),

@@ -117,7 +117,7 @@ pub fn join(site: &Site, folder: &Path, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-/// Whether [`shim::lines`] can go into the script at `path`, or it can be created.
+/// Whether our lines can go into the script at `path`, or it can be created.
 pub fn takes_lines(site: &Site, path: &Path) -> bool {
     let text = files::peek(path);
     let is_shell = |word: &[u8]| matches!(word, b"sh" | b"bash" | b"dash" | b"ksh" | b"zsh");
@@ -136,7 +136,6 @@ pub fn takes_lines(site: &Site, path: &Path) -> bool {
     }
 }
 
-/// The lines go first: the script may end in `exec`, or use up its input.
 fn add_lines(site: &Site, path: &Path, hook: &str) -> Result<bool> {
     if !takes_lines(site, path) {
         return Ok(false);
@@ -148,10 +147,7 @@ fn add_lines(site: &Site, path: &Path, hook: &str) -> Result<bool> {
     if !block::is_in(&old) && shim::calls_guard(&old, hook) {
         return Ok(false);
     }
-    // Husky 8's helper runs the script a second time, so what stands before it runs twice.
-    let is_preamble = |line: &&[u8]| line.starts_with(b"#") || line.contains_str("/husky.sh");
-    let at = old.lines_with_terminator().take_while(is_preamble).map(<[u8]>::len).sum();
-    files::write(path, &block::put(&old, at, &shim::lines(hook)), mode)
+    shim::add_lines(path, &old, hook, mode)
 }
 
 fn record(site: &Site, folder: &Path) -> Result<()> {
