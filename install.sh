@@ -63,7 +63,7 @@ completions() {
 "$prefix/bin/git-scratch" manual "$prefix/share/man/man1"
 completions bash bash-completion/completions/git-scratch
 completions zsh zsh/site-functions/_git-scratch
-completions fish fish/vendor_completions.d/git-scratch.fish
+completions fish fish/vendor_conf.d/git-scratch.fish
 printf 'Installed git-scratch in %s, with manual pages and completions\n' "$prefix/bin" >&2
 
 status=0

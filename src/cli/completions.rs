@@ -15,12 +15,16 @@ _git_scratch() {
     _git__scratch git-scratch "$cur" "$prev"
 }"#;
 
+/// Fish 3.6.0 overlooks git's added commands. Later ones do this by themselves.
+const FISH_AFTER_GIT: &str = "complete -c git -f -n '__fish_git_using_command scratch' \
+    -a '(__fish_git_complete_custom_command scratch)'";
+
 /// Print the completions for a shell
 ///
 /// They complete after `git scratch`. install.sh puts them in place.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
-    git scratch completions fish > ~/.config/fish/completions/git-scratch.fish")]
+    git scratch completions fish > ~/.config/fish/conf.d/git-scratch.fish")]
 pub struct Command {
     /// The shell to complete in
     shell: Shell,
@@ -35,15 +39,16 @@ enum Shell {
 
 impl Command {
     pub fn run(self) -> Result<Outcome> {
-        // Zsh and fish hand the line to the completions of `git-scratch` by themselves.
         let (shell, after_git) = match self.shell {
             Shell::Bash => (aot::Shell::Bash, BASH_AFTER_GIT),
             Shell::Zsh => (aot::Shell::Zsh, ""),
-            Shell::Fish => (aot::Shell::Fish, ""),
+            Shell::Fish => (aot::Shell::Fish, FISH_AFTER_GIT),
         };
         let mut script = Vec::new();
         aot::generate(shell, &mut Cli::command(), "git-scratch", &mut script);
-        out::say(String::from_utf8(script)? + after_git);
+        // In bash, clap_complete takes the hyphen of our name for a subcommand, half of the time.
+        let script = String::from_utf8(script)?.replace("git__subcmd__scratch", "git__scratch");
+        out::say(script + after_git);
         Ok(Outcome::Success)
     }
 }
