@@ -39,7 +39,8 @@ install_once() {
 	touch "$TOOL/.complete"
 }
 
-from_npm() { npm install --no-audit --no-fund --prefix "$@"; }
+# Lefthook's package would put hooks in the repository that npm is started in.
+from_npm() (mkdir -p "$1" && cd "$1" && GIT_CEILING_DIRECTORIES=$TOOLS npm install --no-audit --no-fund --prefix "$@")
 from_pip() { python3 -m venv "$1" && "$1/bin/pip" install --quiet "${@:2}"; }
 from_conda() { rm -rf "$1" && micromamba create --yes --quiet --channel conda-forge --prefix "$@"; }
 
