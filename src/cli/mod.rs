@@ -4,11 +4,13 @@ mod agent;
 mod completions;
 mod doctor;
 mod install;
+mod lesson;
 mod log;
 mod manual;
 mod out;
 mod resume;
 mod step;
+mod task;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -34,6 +36,8 @@ enum Command {
     #[command(subcommand)]
     Step(step::Command),
     Resume(resume::Command),
+    Task(task::Command),
+    Lesson(lesson::Command),
     Install(install::Command),
     Uninstall(uninstall::Command),
     Doctor(doctor::Command),
@@ -63,6 +67,8 @@ impl Command {
             Self::Log(command) => command.run(),
             Self::Step(command) => command.run(),
             Self::Resume(command) => command.run(),
+            Self::Task(command) => command.run(),
+            Self::Lesson(command) => command.run(),
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),

@@ -1,6 +1,7 @@
 //! What the words of a heading or a cell say: its name, its number, and how far the work is.
 
 use std::fmt;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 
@@ -8,7 +9,15 @@ use super::text::one_line;
 
 /// One line of text, without the marks of emphasis.
 pub fn plain(text: &[u8]) -> String {
-    one_line(text.replace("**", "").replace("~~", ""))
+    let mut parts: Vec<_> = one_line(text).split('`').map(str::to_owned).collect();
+    // In code, or without its pair as in `src/**`, a mark means itself.
+    for mark in ["**", "~~"] {
+        if parts.iter().step_by(2).map(|prose| prose.matches(mark).count()).sum::<usize>() % 2 == 0
+        {
+            parts.iter_mut().step_by(2).for_each(|prose| *prose = prose.replace(mark, ""));
+        }
+    }
+    parts.join("`").trim().to_owned()
 }
 
 /// Lower-case words with one space between them.
@@ -127,17 +136,49 @@ impl State {
         }
     }
 
-    pub fn of_sign(sign: char) -> Option<Self> {
-        SIGNS.iter().find(|(_, signs)| signs.contains(sign)).map(|(state, _)| *state)
+    pub fn sign(self) -> char {
+        match self {
+            Self::Open => '⬜',
+            Self::Doing => '🔄',
+            Self::Blocked => '🚫',
+            Self::Done => '✅',
+        }
     }
 
-    /// The state that a box or a sign anywhere in `text` shows.
+    /// The state of all that stands under a heading such as "In progress" or "Completed tasks".
+    pub fn of_section(title: &[u8]) -> Option<Self> {
+        let words = words(&title[..title.len().min(64)]);
+        let name = ["tasks", "items", "list"]
+            .iter()
+            .fold(&*words, |name, noun| name.trim_end_matches(noun).trim_end());
+        let named = STATE_NAMES.iter().find(|(_, names)| names.name(name.as_bytes()));
+        named
+            .map(|(state, _)| *state)
+            .or(Names("next|up next|now|later|todos").name(name.as_bytes()).then_some(Self::Open))
+    }
+
+    pub fn of_sign(sign: char) -> Option<Self> {
+        SIGNS
+            .iter()
+            .find(|(_, signs)| !sign.is_ascii() && signs.contains(sign))
+            .map(|(state, _)| *state)
+    }
+
+    /// The first box or sign in `text`: the state that it shows, and its bytes.
+    pub fn find(text: &[u8]) -> Option<(Self, Range<usize>)> {
+        text.char_indices().find_map(|(start, end, c)| match &text[start..] {
+            [b'[', mark, b']', ..] if b" xX~!/>-".contains(mark) => {
+                Some((Self::of_box(*mark), start..start + 3))
+            }
+            _ => {
+                let variation = if text[end..].starts_with_str("\u{fe0f}") { 3 } else { 0 };
+                Some((Self::of_sign(c)?, start..end + variation))
+            }
+        })
+    }
+
     pub fn shown_in(text: &[u8]) -> Option<Self> {
-        let boxed = text.windows(3).find_map(|three| match three {
-            [b'[', mark, b']'] if b" xX~!/>-".contains(mark) => Some(Self::of_box(*mark)),
-            _ => None,
-        });
-        boxed.or_else(|| text.chars().find_map(Self::of_sign))
+        Self::find(text).map(|(state, _)| state)
     }
 
     /// The state in a status cell, or after `Status:`.
@@ -232,7 +273,13 @@ impl Label {
         } else {
             after
         };
-        let title = after.trim_start_matches(|c: char| " .:：、)]-—–·|".contains(c));
+        // A sign that starts a word is the title's own, as in `--force` or `.gitignore`.
+        let is_separator = |c: char| ".:：、)]-—–·|".contains(c);
+        let title = after.trim_start_matches(is_separator).trim_start();
+        let title = match title.trim_start_matches(is_separator) {
+            rest if rest.starts_with(' ') || !title.starts_with(['.', '-']) => rest.trim_start(),
+            _ => title,
+        };
         is_id.then(|| Self {
             unit: unit.to_lowercase(),
             id: id.to_owned(),

@@ -1,11 +1,14 @@
 //! Memory files as text: read with byte ranges, edited by splicing, merged by entry.
 
 pub mod canon;
+pub mod cut;
 pub mod date;
 pub mod entry;
 pub mod label;
+pub mod lessons;
 pub mod log;
 pub mod markdown;
 pub mod outline;
 pub mod plan;
+pub mod tasks;
 pub mod text;

@@ -11,6 +11,8 @@ use super::text::{Line, lines};
 pub const BOLD_LEVEL: usize = 7;
 /// Deeper items count as siblings, so that a walk to the root is always short.
 const MAX_DEPTH: usize = 32;
+/// Each row looks at its table's head again, so a longer line is not taken for one.
+const MAX_TABLE_HEAD: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind<'a> {
@@ -48,6 +50,19 @@ impl<'a> Node<'a> {
 
     pub fn checkbox(&self) -> Option<u8> {
         self.item()?.checkbox
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text)
+    }
+
+    pub fn is_row(&self) -> bool {
+        matches!(self.kind, Kind::Row(_))
+    }
+
+    /// Whether it is content, and neither a heading nor layout.
+    pub fn says_something(&self) -> bool {
+        matches!(self.kind, Kind::Item(_) | Kind::Row(_) | Kind::Text)
     }
 
     pub fn indent(&self) -> usize {
@@ -99,8 +114,7 @@ impl<'a> Outline<'a> {
         for index in 0..=nodes.len() {
             let start = nodes.get(index).map_or(bytes.len(), |node| node.line.start);
             let follows_directly = index > 0 && nodes[index - 1].line.end == start;
-            let filled = bytes[..start].trim_ascii_end().len();
-            let end = filled + lines(&bytes[filled..start]).next().map_or(0, |line| line.end);
+            let end = filled_end(bytes, start);
             while let Some(&last) = open.last() {
                 let holds = |node| nodes[last].holds(node, follows_directly);
                 if open.len() < MAX_DEPTH && nodes.get(index).is_some_and(holds) {
@@ -140,6 +154,62 @@ impl<'a> Outline<'a> {
         &self.nodes[node.index + 1..node.next]
     }
 
+    /// The nodes that stand under no other.
+    pub fn roots(&self) -> impl Iterator<Item = &Node<'a>> {
+        std::iter::successors(self.nodes.first(), |node| self.nodes.get(node.next))
+    }
+
+    /// What stands directly beneath `node`.
+    pub fn children(&self, node: &Node<'a>) -> impl Iterator<Item = &Node<'a>> + use<'_, 'a> {
+        let within = &self.nodes[..node.next];
+        std::iter::successors(within.get(node.index + 1), |child| within.get(child.next))
+    }
+
+    /// Everything beneath `node` and ahead of its first subsection.
+    pub fn own(&self, node: &Node<'a>) -> &[Node<'a>] {
+        let below = self.below(node);
+        &below[..below
+            .iter()
+            .take_while(|next| next.level().is_none_or(|level| level == BOLD_LEVEL))
+            .count()]
+    }
+
+    /// Where [`Self::own`] ends, ahead of a rule that closes it.
+    pub fn own_end(&self, node: &Node<'a>) -> usize {
+        let own = self.own(node);
+        let is_rule =
+            |last: &&Node<'a>| is_underline(last.text) && last.line.start != node.line.end;
+        let stop = own.last().filter(is_rule).or(self.below(node).get(own.len()));
+        stop.map_or(node.range.end, |stop| filled_end(self.bytes, stop.line.start))
+    }
+
+    /// Whether `node` is the file's first heading, and of the first level.
+    pub fn is_title(&self, node: &Node<'a>) -> bool {
+        node.level() == Some(1)
+            && self.nodes[..node.index].iter().rev().all(|above| above.level().is_none())
+    }
+
+    /// Whether `node` is a later line of a wrapped paragraph. A line that starts with a mark is not.
+    pub fn continues_paragraph(&self, node: &Node<'a>) -> bool {
+        let above = self.nodes[..node.index].last();
+        node.is_text()
+            && !node.text.starts_with_str("⛔")
+            && !matches!(node.text, [b'*' | b'[', ..])
+            && above.is_some_and(|above| {
+                above.is_text()
+                    && above.line.end == node.line.start
+                    && !above.text.ends_with(b"*")
+                    && !above.text.ends_with(b":")
+            })
+    }
+
+    /// Where the paragraph or the list item that starts at `node` ends.
+    pub fn paragraph_end(&self, node: &Node<'a>) -> usize {
+        let rest = self.nodes[node.index + 1..].iter();
+        let last = rest.take_while(|next| node.is_text() && self.continues_paragraph(next)).last();
+        last.unwrap_or(node).range.end
+    }
+
     pub fn is_nested(&self, node: &Node<'a>) -> bool {
         self.above(node).next().is_some_and(|parent| parent.item().is_some())
     }
@@ -154,6 +224,17 @@ impl<'a> Outline<'a> {
         let start = rest.filter(|next| next.line.start == node.line.end).unwrap_or(node).line.end;
         self.bytes[start..node.range.end].trim_ascii()
     }
+}
+
+/// Whether a file holds more than headings.
+pub fn has_text(bytes: &[u8]) -> bool {
+    lines(bytes).any(|line| !line.is_blank() && Heading::parse(line).is_none())
+}
+
+/// Where the last line ahead of `start` that holds text ends.
+fn filled_end(bytes: &[u8], start: usize) -> usize {
+    let filled = bytes[..start].trim_ascii_end().len();
+    filled + lines(&bytes[filled..start]).next().map_or(0, |line| line.end)
 }
 
 /// The filled lines outside code. A comment of several lines leaves its first.
@@ -212,7 +293,10 @@ fn classify<'a>(lines: &[Line<'a>]) -> Vec<Node<'a>> {
             (Kind::Heading(heading.level), heading.title)
         } else if is_underline(text) || is_table_rule(text) || text.starts_with(b"<!--") {
             (Kind::Layout, text)
-        } else if text.contains(&b'|') && next.is_some_and(is_table_rule) {
+        } else if text.contains(&b'|')
+            && text.len() <= MAX_TABLE_HEAD
+            && next.is_some_and(is_table_rule)
+        {
             header = Some(index);
             (Kind::Layout, text)
         } else if let Some(item) = Item::parse(line.text) {

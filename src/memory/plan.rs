@@ -167,11 +167,8 @@ enum Setting {
 }
 
 fn setting(outline: &Outline<'_>, heading: &Node<'_>, outer: Setting) -> Setting {
-    let is_title = heading.level() == Some(1)
-        && outline.above(heading).next().is_none()
-        && outline.headings().next().is_some_and(|first| first.index == heading.index);
     let text = heading.text;
-    if is_title {
+    if outline.is_title(heading) {
         Setting::Unknown
     } else if Label::parse(text).is_some_and(|label| !label.unit.is_empty()) {
         outer

@@ -1,8 +1,11 @@
 //! A work tree's memory files: locked writes, the journal, repair and search.
 
 pub mod command;
+mod dated;
+mod lessons;
 pub mod log;
 pub mod store;
+pub mod tasks;
 
 use std::path::{Path, PathBuf};
 

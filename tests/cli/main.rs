@@ -4,4 +4,6 @@ mod agent;
 mod sandbox;
 
 mod docs;
+mod lesson;
 mod log;
+mod task;

@@ -12,6 +12,8 @@ use super::entry::Entry;
 use super::label::Names;
 use super::text::{filled_lines, insert_block};
 
+pub(super) use starts::session_number;
+
 /// What `init` writes. It holds no entry, so it may be replaced.
 pub const EMPTY_LOG: &str = "# Log\n";
 
@@ -106,7 +108,7 @@ pub(super) fn written_date(entry: &[u8]) -> Option<Written> {
 }
 
 /// Clocks run backwards and merges interleave, so neighbours vote, and nothing is sorted.
-fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
+pub(super) fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let (head, rest) = entries.split_at(entries.len().min(SAMPLED));
     let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
     let dates: Vec<_> = sample().filter_map(|entry| written_date(entry.bytes)).collect();

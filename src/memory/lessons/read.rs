@@ -1,0 +1,350 @@
+//! Finding the lessons and sessions among all else that a scratchpad holds.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::wording::{Field, Wording, on_one_line, split_label, take_tag};
+use super::{Lesson, Mention, Part, Scratchpad, Section, Session, Source};
+use crate::memory::date::Written;
+use crate::memory::entry::Entry;
+use crate::memory::label::{Names, plain};
+use crate::memory::log::{self, Order};
+use crate::memory::outline::{BOLD_LEVEL, Kind, Node, Outline};
+use crate::memory::text::decode;
+
+/// Sections about the file itself.
+const ABOUT: Names = Names(
+    "file policy|how to use|how to use this|how to use this file|usage|entry rules|curation rules|entry format|format|\
+     template|entry template|session template|lesson template|contents|table of contents|index|purpose|about|legend|\
+     session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
+);
+const RETAINED: Names = Names("retained lessons|retained|lessons|lessons learned|learnings");
+const ENTRIES: Names =
+    Names("session entries|sessions|session log|session notes|session history|handoffs");
+/// A label for what followed from a lesson, which is no lesson itself.
+const EFFECT: Names = Names("how it changed execution|impact|effect");
+
+/// What the headings above a line say about it.
+#[derive(Clone, Copy, Default)]
+struct Setting {
+    is_about: bool,
+    lists_sessions: bool,
+    session: Option<usize>,
+    part: Option<Part>,
+}
+
+struct Reader<'o, 'a> {
+    outline: &'o Outline<'a>,
+    found: Vec<(Wording, Mention, usize)>,
+    sessions: Vec<Session>,
+}
+
+pub fn read(bytes: &[u8]) -> Scratchpad<'_> {
+    let outline = Outline::parse(bytes);
+    let mut reader = Reader { outline: &outline, found: Vec::new(), sessions: Vec::new() };
+    reader.section(outline.roots().collect(), Setting::default());
+    let Reader { mut found, mut sessions, .. } = reader;
+    let entries = sessions.iter().map(|session| Entry {
+        heading: session.heading.as_bytes(),
+        bytes: &bytes[session.range.clone()],
+        start: session.range.start,
+    });
+    let order = log::order(bytes, &entries.collect::<Vec<_>>());
+    if order == Order::NewestFirst {
+        sessions.reverse();
+        found.sort_by_key(|(_, copy, _)| {
+            copy.in_session.then_some(std::cmp::Reverse(copy.range.start))
+        });
+    }
+    let section = |names: Names| {
+        let heading = outline.headings().find(|h| {
+            names.name(h.text)
+                && !outline.is_title(h)
+                && h.level() <= Some(3)
+                && !outline
+                    .headings_above(h)
+                    .any(|above| Written::find(above.text).is_some() && !outline.is_title(above))
+        })?;
+        Some(Section {
+            level: heading.level()?,
+            range: heading.range.clone(),
+            own_end: outline.own_end(heading),
+        })
+    };
+    Scratchpad {
+        bytes,
+        lessons: fold(found),
+        sessions,
+        order,
+        retained: section(RETAINED),
+        entries: section(ENTRIES),
+    }
+}
+
+/// Makes one lesson of all that say the same.
+fn fold(found: Vec<(Wording, Mention, usize)>) -> Vec<Lesson> {
+    let mut lessons: Vec<Lesson> = Vec::new();
+    let mut places = HashMap::new();
+    for (wording, copy, line) in found {
+        let id = wording.id();
+        let place = *places.entry(id.clone()).or_insert(lessons.len());
+        if place == lessons.len() {
+            let text = wording.text;
+            lessons.push(Lesson {
+                id,
+                source: None,
+                text,
+                superseded: true,
+                times: 0,
+                line,
+                copies: Vec::new(),
+            });
+        }
+        let lesson = &mut lessons[place];
+        if lesson.source.is_none() || wording.source == Some(Source::User) {
+            lesson.source = wording.source;
+        }
+        lesson.superseded &= copy.is_struck;
+        lesson.times += wording.times;
+        lesson.copies.push(copy);
+    }
+    lessons
+}
+
+impl<'o, 'a> Reader<'o, 'a> {
+    /// Reads the lines that stand directly under one heading.
+    fn section(&mut self, nodes: Vec<&'o Node<'a>>, mut setting: Setting) {
+        let mut rest = &nodes[..];
+        while let Some(&node) = rest.first() {
+            let length = record_length(rest).max(1);
+            if node.level().is_some() {
+                self.heading(node, setting);
+            } else if setting.is_about || !node.says_something() {
+            } else if let Kind::Row(header) = node.kind {
+                self.row(node, header, setting);
+            } else if Field::of(node.text).is_some() && !setting.hands_over() {
+                self.record(&rest[..length], setting);
+                rest = &rest[length - 1..];
+            } else {
+                setting = self.line(node, setting);
+            }
+            rest = &rest[1..];
+        }
+    }
+
+    fn heading(&mut self, node: &'o Node<'a>, mut setting: Setting) {
+        let outline = self.outline;
+        let children: Vec<_> = outline.children(node).collect();
+        let is_dated =
+            Written::find(node.text).is_some() || log::session_number(node.text).is_some();
+        let part = Part::named(node.text).filter(|_| !is_dated && !outline.is_title(node));
+        let parts = children.iter().filter(|child| {
+            label_of(child).and_then(Part::named).is_some() && Field::of(child.text).is_none()
+        });
+        let is_session =
+            (setting.lists_sessions && node.level() < Some(BOLD_LEVEL) && part.is_none())
+                || (is_dated && !outline.is_title(node) && parts.count() > 1);
+        if ABOUT.name(node.text) || Names("yyyy").occur_in(node.text) {
+            setting.is_about = true;
+        } else if setting.is_about {
+            // Its subsections are about the file too.
+        } else if setting.session.is_none() && ENTRIES.name(node.text) {
+            setting.lists_sessions = true;
+        } else if setting.session.is_none() && is_session {
+            setting.session = Some(self.sessions.len());
+            setting.part = None;
+            self.sessions.push(Session {
+                heading: plain(node.text),
+                guardrails: Vec::new(),
+                risks: Vec::new(),
+                level: node.level().unwrap_or(BOLD_LEVEL),
+                range: node.range.clone(),
+                handed_over: vec![node.line.range()],
+            });
+        } else if part.is_some()
+            && (setting.session.is_some() || !tells_one_lesson(&children, false))
+        {
+            setting.part = part;
+            self.hand_over(setting, node.line.range());
+        } else if !outline.is_title(node)
+            && !RETAINED.name(node.text)
+            && tells_one_lesson(&children, true)
+        {
+            let wording = Wording::read(node.text, outline.body(node));
+            return self.add(wording, node, node.text, node.range.clone(), setting);
+        }
+        self.section(children, setting);
+    }
+
+    /// Reads a bullet or a line of prose, and returns the setting of the lines after it.
+    fn line(&mut self, node: &'o Node<'a>, outer: Setting) -> Setting {
+        let is_tagged = take_tag(&decode(node.text)).is_some();
+        let label = split_label(node.text).filter(|_| outer.session.is_some() && !is_tagged);
+        let named = label.and_then(|(name, _)| Part::named(name));
+        // Under a part's own heading, a label only says that part again.
+        let setting = Setting {
+            part: if node.is_text() { named.or(outer.part) } else { outer.part.or(named) },
+            ..outer
+        };
+        let end = if node.is_text() { node.line.end } else { node.range.end };
+        match label {
+            Some((name, _)) if EFFECT.name(name) => {}
+            Some((_, b"")) => {
+                self.hand_over(setting, node.line.range());
+                self.section(self.outline.children(node).collect(), setting);
+                return if node.is_text() { setting } else { outer };
+            }
+            _ if node.is_text()
+                && !is_tagged
+                && (setting.part.is_none()
+                    || outer.session.is_none()
+                    || self.outline.continues_paragraph(node)) => {}
+            _ => {
+                let head = label
+                    .filter(|_| named.is_some() && outer.part != named)
+                    .map_or(node.text, |(_, value)| value);
+                let end = if is_tagged { end } else { self.outline.paragraph_end(node) };
+                let wording = Wording::read(head, &self.outline.bytes[node.line.end..end]);
+                self.add(wording, node, node.text, node.line.start..end, setting);
+            }
+        }
+        outer
+    }
+
+    /// Lines such as `Source:`, `Mistake:` and `Rule:` that tell one lesson together.
+    fn record(&mut self, nodes: &[&'o Node<'a>], setting: Setting) {
+        let is_head =
+            |node: &&&Node<'a>| !matches!(Field::of(node.text), Some(Field::Source | Field::Date));
+        let (Some(head), Some(last)) = (nodes.iter().find(is_head), nodes.last()) else { return };
+        let (bytes, range) = (self.outline.bytes, nodes[0].line.start..last.range.end);
+        let rest = [&bytes[head.line.end..range.end], b"\n", &bytes[range.start..head.line.start]]
+            .concat();
+        self.add(Wording::read(head.text, &rest), head, head.text, range, setting);
+    }
+
+    fn row(&mut self, node: &'o Node<'a>, header: usize, setting: Setting) {
+        let names = self.outline.nodes[header].cells();
+        let cells =
+            names.into_iter().zip(node.cells()).map(|(name, cell)| (name, cell.trim_ascii()));
+        let (mut head, mut rest, mut source) = (None, Vec::new(), None);
+        for (name, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
+            match Field::named(name) {
+                Some(Field::Source) => source = Source::named(cell),
+                Some(Field::Date) => {}
+                _ if cell.iter().all(u8::is_ascii_digit) => {}
+                _ if head.is_none() => head = Some(cell),
+                _ => rest
+                    .extend([name[..name.len().min(64)].trim_ascii(), b": ", cell, b"\n"].concat()),
+            }
+        }
+        if let Some(head) = head {
+            let wording = Wording::read(head, &rest);
+            self.add(
+                Wording { source: source.or(wording.source), ..wording },
+                node,
+                head,
+                node.range.clone(),
+                setting,
+            );
+        }
+    }
+
+    fn add(
+        &mut self,
+        mut wording: Wording,
+        node: &Node<'a>,
+        head: &[u8],
+        range: Range<usize>,
+        setting: Setting,
+    ) {
+        if wording.says_nothing() {
+            return;
+        }
+        if let Some(session) =
+            setting.session.filter(|_| setting.hands_over() && !wording.is_struck)
+        {
+            let session = &mut self.sessions[session];
+            let list = if setting.part == Some(Part::Risks) {
+                &mut session.risks
+            } else {
+                &mut session.guardrails
+            };
+            list.push(on_one_line(&wording.text));
+            session.handed_over.push(range.clone());
+        }
+        let tells_no_lesson = setting.hands_over()
+            || setting.part == Some(Part::Summary) && setting.session.is_some();
+        if tells_no_lesson && wording.source.is_none() {
+            return;
+        }
+        if setting.part == Some(Part::Preferences) {
+            wording.source = wording.source.or(Some(Source::User));
+        }
+        let copy = Mention {
+            range,
+            head: node.place_of(head),
+            is_row: node.is_row(),
+            is_struck: wording.is_struck,
+            part: setting.part,
+            in_session: setting.session.is_some(),
+        };
+        self.found.push((wording, copy, node.line.number));
+    }
+
+    /// Notes that the last session needs this line to go on giving its guardrails and risks.
+    fn hand_over(&mut self, setting: Setting, line: Range<usize>) {
+        if let Some(session) = setting.session.filter(|_| setting.hands_over()) {
+            self.sessions[session].handed_over.push(line);
+        }
+    }
+}
+
+impl Setting {
+    fn hands_over(self) -> bool {
+        self.session.is_some() && matches!(self.part, Some(Part::Guardrails | Part::Risks))
+    }
+}
+
+/// A heading's title, or the label that starts a line.
+fn label_of<'a>(node: &Node<'a>) -> Option<&'a [u8]> {
+    if node.level().is_some() {
+        Some(node.text)
+    } else {
+        split_label(node.text).map(|(name, _)| name)
+    }
+}
+
+/// How many of `nodes` give the fields of one lesson. A field that comes again starts the next.
+fn record_length(nodes: &[&Node<'_>]) -> usize {
+    let mut seen = Vec::new();
+    let goes_on = |node: &&&Node<'_>| match Field::of(node.text).filter(|_| node.level().is_none())
+    {
+        Some(field) if !seen.contains(&field) => {
+            seen.push(field);
+            true
+        }
+        Some(_) => false,
+        None => !seen.is_empty() && node.is_text() && take_tag(&decode(node.text)).is_none(),
+    };
+    nodes.iter().take_while(goes_on).count()
+}
+
+/// Whether a heading is a lesson's title and no category: it has fields under it, or only prose.
+fn tells_one_lesson(children: &[&Node<'_>], may_be_prose: bool) -> bool {
+    let fields: Vec<_> =
+        children.iter().filter_map(|child| Field::named(label_of(child)?)).collect();
+    let is_category = |child: &&Node<'_>| {
+        child.level().is_some_and(|level| level < BOLD_LEVEL) && Field::named(child.text).is_none()
+    };
+    let comes_again = |field| fields.iter().filter(|other| **other == field).count() > 1;
+    let is_prose = children.iter().any(|child| child.is_text())
+        && children
+            .iter()
+            .all(|child| child.item().is_none() && !child.is_row() && child.level().is_none());
+    !children.iter().any(is_category)
+        && if fields.is_empty() {
+            may_be_prose && is_prose
+        } else {
+            fields.len() > 1 && !comes_again(Field::Mistake) && !comes_again(Field::Source)
+        }
+}

@@ -1,0 +1,235 @@
+//! What the words of a lesson say: its source, its fields, and whether it still holds.
+
+use bstr::ByteSlice;
+
+use super::Source;
+use crate::git::digest;
+use crate::memory::label::{Names, STATUS, plain, words};
+use crate::memory::markdown::Item;
+use crate::memory::text::{decode, filled_lines};
+
+const SUPERSEDED: Names = Names("superseded|obsolete|outdated|deprecated|retired|no longer");
+const NOTHING: Names = Names(
+    "none|n a|na|nothing|none yet|nothing yet|empty|tbd|none identified|none recorded|none this session|n a for this task",
+);
+const EMPTY_PHRASES: Names = Names(
+    "careful*|pay attention|pay more attention|double check|do better|try harder|be thorough|be more|be mindful|\
+     mistakes|think first|think harder|good code|better code|best practices|keep in mind|take care|watch out|test more",
+);
+
+/// One line of a lesson that is told in several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Source,
+    Date,
+    Context,
+    Mistake,
+    Detection,
+    Cause,
+    Fix,
+    Rule,
+}
+
+const FIELDS: [(Field, Names); 8] = [
+    (Field::Source, Names("source|who|fuente|fonte")),
+    (Field::Date, Names("date|when|fecha|data")),
+    (Field::Context, Names("context|trigger|situation|contexto|背景")),
+    (
+        Field::Mistake,
+        Names(
+            "mistake|problem|issue|symptom*|error|failure|failure mode|what happened|what went wrong|problema|erro|问题|現象|问题描述",
+        ),
+    ),
+    (
+        Field::Detection,
+        Names("detection|detected|detected by|detection signal|how detected|how it was detected"),
+    ),
+    (Field::Cause, Names("cause|root cause|why|causa|原因")),
+    (Field::Fix, Names("fix|solution|correction|resolution|solución|solução|解决|修复|対策")),
+    (
+        Field::Rule,
+        Names(
+            "rule|preventive rule|prevention|prevention rule|lesson|learning|takeaway|action|do instead|what to do instead|how to apply|regla|regra|规则|教训",
+        ),
+    ),
+];
+
+impl Field {
+    pub fn named(name: &[u8]) -> Option<Self> {
+        FIELDS.iter().find(|(_, names)| names.name(name)).map(|(field, _)| *field)
+    }
+
+    /// The field that a line such as `Fix: pin it` gives.
+    pub fn of(line: &[u8]) -> Option<Self> {
+        let (name, _) = split_label(line)?;
+        Self::named(name)
+    }
+}
+
+/// `**Name:** value` as its name and its value.
+pub fn split_label(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (at, end, _) =
+        line[..line.len().min(64)].char_indices().find(|(_, _, c)| matches!(c, ':' | '：'))?;
+    Some((&line[..at], line[end..].trim_start_with(|c| matches!(c, '*' | '_')).trim_ascii()))
+}
+
+impl Source {
+    /// The source that a cell or a `Source:` line names.
+    pub(super) fn named(text: &[u8]) -> Option<Self> {
+        let names = [
+            (Self::Own, Names("self|me|agent")),
+            (Self::User, Names("user|human|usuario|usuário")),
+            (Self::Tool, Names("tool")),
+        ];
+        names.into_iter().find(|(_, names)| names.start(text)).map(|(source, _)| source)
+    }
+}
+
+/// The first tag that stands as a word of `line`, and the line without it.
+pub fn take_tag(line: &str) -> Option<(Source, String)> {
+    let mut at = 0;
+    line.split(' ').find_map(|word| {
+        let start = at;
+        at += word.len() + 1;
+        let bare = word.trim_matches(['`', '*', '_', ':', '~']);
+        let name = bare.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
+        let name =
+            name.or_else(|| bare.strip_prefix('(')?.strip_suffix(')').filter(|_| start == 0))?;
+        let source = [Source::Own, Source::User, Source::Tool]
+            .into_iter()
+            .find(|source| name.eq_ignore_ascii_case(&source.to_string()))?;
+        let rest = format!("{}{}", &line[..start], line.get(at..).unwrap_or_default());
+        Some((source, rest.trim().to_owned()))
+    })
+}
+
+/// A lesson's lines, taken apart.
+#[derive(Debug, Default)]
+pub struct Wording {
+    pub source: Option<Source>,
+    pub text: String,
+    pub is_struck: bool,
+    pub times: usize,
+}
+
+impl Wording {
+    /// `head` is the line that would be struck through, and `rest` the lines under it.
+    pub fn read(head: &[u8], rest: &[u8]) -> Self {
+        let mut wording = Self { times: 1, ..Self::default() };
+        let mut head = decode(head.trim_ascii());
+        let mut was_struck = false;
+        if let Some(inside) = struck_part(&head) {
+            (head, was_struck) = (inside, true);
+        }
+        if let Some((source, rest)) = take_tag(&head) {
+            (wording.source, head) = (Some(source), rest);
+        }
+        if let Some(inside) = struck_part(&head).filter(|_| !was_struck) {
+            (head, was_struck) = (inside, true);
+        }
+        wording.is_struck = was_struck;
+        wording.text = plain(wording.without_remarks(&head).as_bytes());
+        for line in filled_lines(rest) {
+            wording.add(Item::parse(line.text).map_or(line.text.trim_ascii(), |item| item.text));
+        }
+        wording
+    }
+
+    fn add(&mut self, line: &[u8]) {
+        let value = split_label(line).map(|(_, value)| value);
+        if let Some(source) =
+            value.filter(|_| Field::of(line) == Some(Field::Source)).and_then(Source::named)
+        {
+            self.source = self.source.or(Some(source));
+        } else if STATUS.value_in(line).is_some_and(|status| SUPERSEDED.start(status))
+            || Names("superseded|superseded by").value_in(line).is_some()
+        {
+            self.is_struck = true;
+        } else if line != b"---" {
+            let gap =
+                if self.text.ends_with(':') && Field::of(line).is_none() { " " } else { "\n" };
+            self.text += if self.text.is_empty() { "" } else { gap };
+            self.text += &plain(line);
+        }
+    }
+
+    /// Takes `(superseded …)`, `[obsolete]` and `(seen 3 times)` off a line.
+    fn without_remarks<'l>(&mut self, line: &'l str) -> &'l str {
+        let mut line = line;
+        if let Some((remark, rest)) = line.split_once([']', ':'])
+            && Names("superseded|obsolete").name(remark.as_bytes())
+            && !remark.starts_with('\\')
+        {
+            (line, self.is_struck) = (rest.trim_start_matches(['*', ' ']), true);
+        }
+        while let Some((before, remark)) =
+            line.strip_suffix([')', ']']).and_then(|line| line.rsplit_once(['(', '[']))
+        {
+            let times = remark
+                .strip_prefix("seen ")
+                .and_then(|rest| rest.strip_suffix(" times")?.parse::<u16>().ok());
+            match times {
+                _ if !before.ends_with(' ') => break,
+                Some(times) => self.times = times.into(),
+                None if Names("superseded|obsolete").start(remark.as_bytes()) => {
+                    self.is_struck = true
+                }
+                None => break,
+            }
+            line = before.trim_end();
+        }
+        line
+    }
+
+    pub fn says_nothing(&self) -> bool {
+        let first = self.text.lines().next().unwrap_or_default().as_bytes();
+        let first = split_label(first)
+            .filter(|_| Field::of(first).is_some())
+            .map_or(first, |(_, value)| value);
+        let is_prompt = self.source.is_none()
+            && self.text.trim_matches(['*', '_']).starts_with('(')
+            && self.text.trim_matches(['*', '_']).ends_with(')');
+        self.text.trim().is_empty() || NOTHING.name(first) || is_prompt
+    }
+
+    pub fn id(&self) -> String {
+        // Signs count, since `-f` is not `+f`. Spacing, emphasis, escapes and letter case do not.
+        let letters =
+            self.text.to_lowercase().replace(|c: char| c.is_whitespace() || "\\*~".contains(c), "");
+        digest(letters.trim_end_matches('.').as_bytes())[..7].to_owned()
+    }
+}
+
+/// What is struck through, if that is all of `line` but for a remark after it.
+fn struck_part(line: &str) -> Option<String> {
+    let (inside, after) = line.trim_start_matches('*').strip_prefix("~~")?.rsplit_once("~~")?;
+    let after = after.trim_start_matches(['*', ' ', '.']);
+    let goes_on = after.starts_with(|c: char| c.is_alphanumeric() || c == '`')
+        && !SUPERSEDED.occur_in(after.as_bytes());
+    (!goes_on).then(|| inside.to_owned())
+}
+
+pub fn on_one_line(text: &str) -> String {
+    let mut joined = String::new();
+    for line in text.lines() {
+        if !joined.is_empty() {
+            joined += if Field::of(line.as_bytes()).is_some() { " — " } else { " " };
+        }
+        joined += line;
+    }
+    joined
+}
+
+/// Advice for a lesson that gives the next reader nothing to do.
+pub fn hint(text: &str) -> Option<&'static str> {
+    let is_concrete = |word: &str| {
+        let word = word.trim_end_matches(['.', ',', '!']);
+        word.starts_with('-') || word.contains(|c: char| c.is_ascii_digit() || "`/._".contains(c))
+    };
+    let length = words(text.as_bytes()).split(' ').count();
+    let is_empty = (length <= 10 && EMPTY_PHRASES.occur_in(text.as_bytes()))
+        || (length == 1 && text.is_ascii());
+    (is_empty && !text.split_whitespace().any(is_concrete)).then_some(
+        "this lesson gives the next session nothing to do; name a file, a command or a check",
+    )
+}

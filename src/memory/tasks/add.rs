@@ -1,0 +1,255 @@
+//! Adding a task: where it goes, its number, and the form that its neighbours have.
+
+use anyhow::{Context, Result, ensure};
+
+use super::edit::{cell, item};
+use super::{Columns, Form, Mark, Notes, Phase, Queue, Task};
+use crate::memory::canon::is_canon_heading;
+use crate::memory::label::{Label, State, words};
+use crate::memory::markdown::{bullet, headings, item_body};
+use crate::memory::text::{decode, insert_block, insert_lines, lines, one_line};
+
+const DEFAULT_EXIT: &str = "every item is closed with evidence";
+
+#[derive(Clone, Debug, Default)]
+pub struct NewTask {
+    pub text: String,
+    /// A phase's number or title. One that is not there is added.
+    pub phase: Option<String>,
+    /// The exit condition of a phase that is added.
+    pub exit: Option<String>,
+    /// The task that this one is a part of.
+    pub under: Option<String>,
+}
+
+/// A new task file.
+pub fn skeleton(goal: &str, never: &[String], exit: Option<&str>) -> String {
+    let goal = heading_text(goal);
+    let never: String = never.iter().map(|rule| item("-", &format!("⛔ {rule}"))).collect();
+    let parts = include_str!("template.md")
+        .split("@NEVER@")
+        .map(|part| part.replace("@GOAL@", &item_body(&goal)));
+    parts.collect::<Vec<_>>().join(&never) + &phase_head(2, "Phase 1", exit)
+}
+
+/// A user's text for a heading, where one word would make canon of all that is above it.
+fn heading_text(text: &str) -> String {
+    one_line(text).replace("CANON", "Canon").replace("§A", "§ A")
+}
+
+fn phase_head(level: usize, title: &str, exit: Option<&str>) -> String {
+    format!("{} {title}\n*Exit: {}*\n", "#".repeat(level), one_line(exit.unwrap_or(DEFAULT_EXIT)))
+}
+
+/// `T009` as `T` and `009`.
+fn split_number(id: &str) -> (&str, &str) {
+    id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len())
+}
+
+impl Queue<'_> {
+    /// The file with one more task, and that task's id, which is none of `retired`.
+    pub fn with_task(&self, new: &NewTask, retired: &[String]) -> Result<(Vec<u8>, String)> {
+        let phase = match &new.phase {
+            Some(name) => self.phase_named(name),
+            None => self.current_phase().or_else(|| self.last_phase()),
+        };
+        let is_new_phase = new.under.is_none()
+            && phase.is_none()
+            && (new.phase.is_some() || self.tasks.is_empty());
+        ensure!(
+            new.exit.is_none() || is_new_phase,
+            "--exit is for a new phase; name one with --phase, or edit the phase's `*Exit: …*` line"
+        );
+        let (bytes, id) = match &new.under {
+            Some(whole) => self.with_part(self.find(whole)?, &new.text, retired)?,
+            None if is_new_phase => self.with_phase(new, retired),
+            None => self.with_task_in(phase, &new.text, retired),
+        };
+        Ok((self.keeping_canon(bytes)?, id))
+    }
+
+    fn phase_named(&self, name: &str) -> Option<&Phase> {
+        let name = words(name.as_bytes());
+        self.phases.iter().find(|phase| {
+            let label = Label::parse(phase.title.as_bytes());
+            let spellings = label
+                .into_iter()
+                .flat_map(|label| [format!("{} {}", label.unit, label.id), label.id, label.title]);
+            spellings
+                .chain([phase.title.clone()])
+                .any(|spelling| words(spelling.as_bytes()) == name)
+        })
+    }
+
+    fn last_phase(&self) -> Option<&Phase> {
+        self.phases
+            .iter()
+            .rfind(|phase| State::of_section(phase.title.as_bytes()) != Some(State::Done))
+    }
+
+    /// The id after the highest that starts with `stem`, at least `width` digits wide.
+    fn id_after(&self, stem: &str, width: usize, retired: &[String]) -> String {
+        let ids = self.numbers().chain(retired.iter().cloned());
+        let numbers = ids.filter_map(|id| {
+            let rest =
+                id.get(stem.len()..).filter(|_| id[..stem.len()].eq_ignore_ascii_case(stem))?;
+            rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok()
+        });
+        format!("{stem}{:0width$}", u64::from(numbers.max().unwrap_or(0)) + 1)
+    }
+
+    fn with_task_in(
+        &self,
+        phase: Option<&Phase>,
+        text: &str,
+        retired: &[String],
+    ) -> (Vec<u8>, String) {
+        let wholes = || self.tasks.iter().filter(|task| task.depth == 0);
+        let is_near = |task: &&Task| {
+            phase
+                .is_none_or(|phase| self.phase_of(task).is_some_and(|own| own.range == phase.range))
+        };
+        let numbered = |task: &&Task| {
+            task.place.is_numbered
+                && Label::parse(task.id.as_bytes()).is_some_and(|label| label.id == task.id)
+                && !split_number(&task.id).1.is_empty()
+        };
+        let number = phase
+            .and_then(|phase| phase.number.as_ref())
+            .filter(|number| number.parse::<u16>().is_ok());
+        let model = wholes().filter(is_near).rfind(numbered).or_else(|| {
+            wholes().rfind(numbered).filter(|task| number.is_none() || !task.id.contains('.'))
+        });
+        let id = match (model.map(|task| split_number(&task.id)), number) {
+            // Not the `1.2-2` that a doubled id is read as.
+            (Some((stem, digits)), _) if !(stem.contains('.') && stem.ends_with('-')) => {
+                self.id_after(stem, digits.len(), retired)
+            }
+            (_, Some(number)) => self.id_after(&format!("{number}."), 1, retired),
+            _ => self.id_after("T", 1, retired),
+        };
+        let bytes = match wholes().rfind(is_near) {
+            Some(last) => self.after(last, &id, text),
+            None => {
+                let end = phase.map_or(self.bytes.len(), |phase| phase.own_end);
+                insert_lines(self.bytes, end, format!("\n{}", self.first_item(&id, text)))
+            }
+        };
+        (bytes, id)
+    }
+
+    fn with_part(&self, whole: &Task, text: &str, retired: &[String]) -> Result<(Vec<u8>, String)> {
+        let lead = match (&whole.place.form, &whole.place.notes, &whole.place.mark) {
+            (Form::Item(_), Notes::Below(_, lead), Mark::Box(_)) => Some(lead),
+            _ => None,
+        };
+        let lead =
+            lead.context("only a list item with a box can have parts; add a task of its own")?;
+        let id = self.id_after(&format!("{}.", whole.id), 1, retired);
+        let is_readable = Label::parse(id.as_bytes()).is_some_and(|label| label.id == id);
+        let id = if whole.place.is_numbered && is_readable {
+            id
+        } else {
+            self.id_after("T", 1, retired)
+        };
+        let part = item(&format!("{lead} [ ]"), &format!("**{id}** {text}"));
+        Ok((insert_lines(self.bytes, whole.place.range.end, part), id))
+    }
+
+    fn with_phase(&self, new: &NewTask, retired: &[String]) -> (Vec<u8>, String) {
+        let numbers = self.phases.iter().filter_map(|phase| phase.number.as_deref());
+        let ids = self.tasks.iter().map(|task| &task.id).chain(retired);
+        let numbers = numbers.chain(ids.filter_map(|id| Some(id.split_once('.')?.0)));
+        let next =
+            u32::from(numbers.filter_map(|number| number.parse::<u16>().ok()).max().unwrap_or(0))
+                + 1;
+        let name = heading_text(new.phase.as_deref().unwrap_or_default());
+        let (number, name) = match Label::parse(name.as_bytes()) {
+            Some(label) if label.id.parse::<u8>().is_ok() => (label.id, label.title),
+            _ => (next.to_string(), name),
+        };
+        let title = if name.is_empty() {
+            format!("Phase {number}")
+        } else {
+            format!("Phase {number} — {name}")
+        };
+        let id = self.id_after(&format!("{number}."), 1, retired);
+        let last = self.phases.iter().rfind(|phase| !phase.is_frame);
+        let all = headings(self.bytes);
+        let canon_level =
+            all.iter().find(|heading| is_canon_heading(heading)).map(|heading| heading.level);
+        let (frame, level) = match canon_level {
+            // Canon runs on until a heading of its own level ends it.
+            Some(level) if self.canon[0].end == self.bytes.len() => {
+                (format!("{} §B — LIVE QUEUE\n\n", "#".repeat(level)), level + 1)
+            }
+            _ => (String::new(), last.map_or(canon_level.unwrap_or(1) + 1, |last| last.level)),
+        };
+        let head = phase_head(level.min(6), &title, new.exit.as_deref());
+        let block = format!("{frame}{head}\n{}", self.first_item(&id, &new.text));
+        let bytes = match last.map(|last| last.range.end).filter(|end| *end < self.bytes.len()) {
+            Some(end) => insert_lines(self.bytes, end, format!("\n{block}")),
+            None => insert_block(self.bytes, self.bytes.len(), block),
+        };
+        (bytes, id)
+    }
+
+    /// One box in a file of plain bullets would hide them all, so there a task gets a sign.
+    fn open_mark(&self) -> String {
+        let is_plain = |task: &Task| {
+            matches!((&task.place.form, &task.place.mark), (Form::Item(_), Mark::Sign(_)))
+        };
+        if self.tasks.first().is_some_and(is_plain) {
+            State::Open.sign().to_string()
+        } else {
+            "[ ]".into()
+        }
+    }
+
+    fn first_item(&self, id: &str, text: &str) -> String {
+        item(&format!("{} {}", bullet(self.bytes), self.open_mark()), &format!("**{id}** {text}"))
+    }
+
+    fn after(&self, last: &Task, id: &str, text: &str) -> Vec<u8> {
+        let lines = match &last.place.form {
+            Form::Item(lead) => {
+                let (indent, number) = split_number(lead.trim_end_matches(['.', ')']));
+                let lead = match number.parse::<u32>() {
+                    Ok(place) => {
+                        format!("{indent}{}{}", u64::from(place) + 1, &lead[lead.len() - 1..])
+                    }
+                    Err(_) => lead.clone(),
+                };
+                item(&format!("{lead} {}", self.open_mark()), &format!("**{id}** {text}"))
+            }
+            Form::Heading(level) => {
+                format!("\n{} [ ] {id}: {}\n", "#".repeat(*level.min(&6)), heading_text(text))
+            }
+            Form::Row(columns) => self.row(last, columns, id, text),
+        };
+        insert_lines(self.bytes, self.end_of(last), lines)
+    }
+
+    /// Where a task ends, ahead of a rule that closes its section.
+    fn end_of(&self, task: &Task) -> usize {
+        let range = &task.place.range;
+        let own = lines(&self.bytes[range.clone()])
+            .filter(|line| !line.is_blank() && line.text != b"---");
+        own.last().map_or(range.end, |line| range.start + line.end)
+    }
+
+    fn row(&self, last: &Task, columns: &Columns, id: &str, text: &str) -> String {
+        let mut cells = vec![String::new(); columns.count];
+        match columns.id.filter(|column| *column != columns.title) {
+            Some(column) => (cells[column], cells[columns.title]) = (id.to_owned(), cell(text)),
+            None => cells[columns.title] = format!("**{id}** {}", cell(text)),
+        }
+        if let (Some(column), Mark::Value(_)) = (columns.status, &last.place.mark) {
+            let open = decode(&self.spell(&last.place.mark, State::Open));
+            open.split(" (").next().unwrap_or_default().clone_into(&mut cells[column]);
+        } else {
+            cells[0] = format!("{} {}", State::Open.sign(), cells[0]);
+        }
+        format!("| {} |\n", cells.join(" | "))
+    }
+}

@@ -1,0 +1,156 @@
+//! Changing one task, and leaving every other byte alone.
+
+use anyhow::{Result, ensure};
+use bstr::ByteSlice;
+
+use super::{Mark, Notes, Queue, Task};
+use crate::memory::canon;
+use crate::memory::cut::without;
+use crate::memory::label::{Names, State};
+use crate::memory::markdown::item_body;
+use crate::memory::text::{decode, insert_lines, one_line, same_text, splice};
+
+/// What a line under a task tells.
+#[derive(Clone, Copy, Debug)]
+pub enum Note {
+    Remark,
+    Evidence,
+    Blocked,
+    Reopened,
+}
+
+impl Note {
+    pub(super) const ALL: [Self; 4] = [Self::Remark, Self::Evidence, Self::Blocked, Self::Reopened];
+
+    /// Commands write the first.
+    pub(super) fn names(self) -> Names {
+        Names(match self {
+            Self::Remark => "note",
+            Self::Evidence => "evidence|proof|verified|result",
+            Self::Blocked => "blocked|blocked by|blocked on|blocker|reason|waiting for|waiting on",
+            Self::Reopened => "reopened",
+        })
+    }
+}
+
+impl std::fmt::Display for Note {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Remark => "note",
+            Self::Evidence => "evidence",
+            Self::Blocked | Self::Reopened => "reason",
+        })
+    }
+}
+
+impl Queue<'_> {
+    /// The file with `task` in `state`, and with a note on it.
+    pub fn with(&self, task: &Task, state: State, note: Option<(Note, &str)>) -> Result<Vec<u8>> {
+        let (Mark::Box(mark) | Mark::Value(mark) | Mark::Sign(mark)) = &task.place.mark;
+        let (Notes::Below(at, _) | Notes::Inline(at)) = task.place.notes;
+        let mut bytes = match note {
+            Some((note, text)) => self.with_note(task, note, text),
+            None => self.bytes.to_vec(),
+        };
+        if state != task.state {
+            // A table may have its notes to the left of its status.
+            let shift = if at < mark.start { bytes.len() - self.bytes.len() } else { 0 };
+            bytes = splice(
+                &bytes,
+                mark.start + shift..mark.end + shift,
+                self.spell(&task.place.mark, state),
+            );
+        }
+        self.keeping_canon(bytes)
+    }
+
+    fn with_note(&self, task: &Task, note: Note, text: &str) -> Vec<u8> {
+        let name = note.names().0.split('|').next().unwrap_or_default();
+        match &task.place.notes {
+            Notes::Below(at, lead) => {
+                insert_lines(self.bytes, *at, item(lead, &format!("{name}: {text}")))
+            }
+            Notes::Inline(at) => {
+                let is_first = self.bytes[..*at].trim_ascii_end().ends_with(b"|");
+                let gap = if is_first { "" } else { "<br>" };
+                splice(self.bytes, *at..*at, format!("{gap}{name}: {}", cell(text)))
+            }
+        }
+    }
+
+    /// `state`, as this file would write it in the place of `mark`.
+    pub(super) fn spell(&self, mark: &Mark, state: State) -> Vec<u8> {
+        let is_bare = |value: &[u8]| {
+            value.fields().count() <= 3
+                && !value.iter().any(|b| b.is_ascii_digit() || b":(,".contains(b))
+        };
+        let old = match mark {
+            Mark::Box(_) => return state.mark().to_string().into(),
+            Mark::Sign(old) => {
+                return format!("{}{}", state.sign(), if old.is_empty() { " " } else { "" }).into();
+            }
+            Mark::Value(old) => &self.bytes[old.clone()],
+        };
+        let habit = self.in_state(state).find_map(|task| match &task.place.mark {
+            Mark::Value(value) => Some(&self.bytes[value.clone()])
+                .filter(|value| is_bare(value) && State::of_value(value) == Some(state)),
+            _ => None,
+        });
+        let new = match habit {
+            Some(habit) if is_bare(old) => decode(habit),
+            _ if old.starts_with(b"[") => format!("[{}]", state.mark()),
+            _ if !old.is_empty() && !old.chars().any(char::is_alphanumeric) => {
+                state.sign().to_string()
+            }
+            _ => state.to_string(),
+        };
+        // A status may tell more than the state, and that is not ours to drop.
+        if is_bare(old) { new.into() } else { [new.as_bytes(), b" (was: ", old, b")"].concat() }
+    }
+
+    /// The file without its finished tasks and phases.
+    pub fn unfinished(&self) -> Result<Vec<u8>> {
+        let mut cuts = Vec::new();
+        let (mut finished, mut left) = (Vec::new(), Vec::new());
+        for (task, parts_left) in self.tasks.iter().zip(self.has_parts_left()) {
+            let range = task.place.range.clone();
+            if task.state == State::Done && !parts_left {
+                finished.push(range.start);
+                cuts.push(range);
+            } else {
+                left.push(range.start);
+            }
+        }
+        let holds = |starts: &[usize], range: &std::ops::Range<usize>| {
+            starts
+                .get(starts.partition_point(|start| *start < range.start))
+                .is_some_and(|start| range.contains(start))
+        };
+        let phases =
+            self.phases.iter().filter(|phase| !phase.is_frame).map(|phase| phase.range.clone());
+        cuts.extend(phases.filter(|range| holds(&finished, range) && !holds(&left, range)));
+        self.keeping_canon(without(self.bytes, cuts, &self.canon))
+    }
+
+    /// The last check of every edit, for a file whose shape no rule foresaw.
+    pub(super) fn keeping_canon(&self, new: Vec<u8>) -> Result<Vec<u8>> {
+        let (before, after) =
+            (canon::text(self.bytes, &self.canon), canon::text(&new, &canon::of_tasks(&new)));
+        ensure!(
+            same_text(before.as_bytes(), after.as_bytes()),
+            "that would change canon, so nothing was written; word it otherwise, or edit the queue by hand"
+        );
+        Ok(new)
+    }
+}
+
+/// A user's text as a list item, after the indent and bullet in `lead`.
+pub(super) fn item(lead: &str, text: &str) -> String {
+    let indent = &lead[..lead.len() - lead.trim_start().len()];
+    format!("{lead} {}\n", item_body(text).replace("\n ", &format!("\n{indent} ")))
+}
+
+/// A user's text inside a line of a table.
+pub(super) fn cell(text: &str) -> String {
+    one_line(text).replace('|', "\\|").replace("<br>", "<br >")
+}

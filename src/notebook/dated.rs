@@ -1,0 +1,40 @@
+//! Dated copies of a memory file in the archive: `TASKS-2026-05-15.md`.
+
+use anyhow::Result;
+
+use super::{Notebook, now, store};
+use crate::config::{file_name, is_under};
+use crate::git::Select;
+
+/// `TASKS` and `.md`.
+pub fn stem_and_extension(path: &str) -> (&str, &str) {
+    let name = file_name(path);
+    name.split_at(name.rfind('.').filter(|dot| *dot > 0).unwrap_or(name.len()))
+}
+
+impl Notebook {
+    /// How the path of every dated copy of `path` starts.
+    pub(super) fn archive_prefix(&self, path: &str) -> String {
+        format!("{}/{}-", self.config.archive, stem_and_extension(path).0)
+    }
+
+    /// A name for today's copy of `path` that no file has.
+    pub(super) fn free_archive_path(&self, path: &str) -> Result<String> {
+        let start = format!("{}{}", self.archive_prefix(path), now()?.strftime("%Y-%m-%d"));
+        let extension = stem_and_extension(path).1;
+        let (mut name, mut copies) = (format!("{start}{extension}"), 1);
+        while store::locate(&self.root, &name)?.exists() {
+            copies += 1;
+            name = format!("{start}-{copies}{extension}");
+        }
+        Ok(name)
+    }
+
+    pub(super) fn archived_copies(&self, path: &str) -> Result<Vec<String>> {
+        let (prefix, archive) = (self.archive_prefix(path), &*self.config.archive);
+        self.list(Select {
+            folder: &|folder| folder == archive || is_under(archive, folder),
+            file: &|file| file.starts_with(&prefix),
+        })
+    }
+}
