@@ -3,6 +3,7 @@
 mod agent;
 mod completions;
 mod doctor;
+mod hook;
 mod install;
 mod lesson;
 mod log;
@@ -12,6 +13,7 @@ mod resume;
 mod step;
 mod task;
 mod uninstall;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -41,6 +43,9 @@ enum Command {
     Install(install::Command),
     Uninstall(uninstall::Command),
     Doctor(doctor::Command),
+    Verify(verify::Command),
+    #[command(subcommand)]
+    Hook(hook::Command),
     #[command(subcommand)]
     Agent(agent::Command),
     Completions(completions::Command),
@@ -72,6 +77,8 @@ impl Command {
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Hook(command) => command.run(),
             Self::Agent(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Manual(command) => command.run(),

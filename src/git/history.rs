@@ -55,6 +55,40 @@ impl Repo {
         git.args(arguments).arg("--").text()?.lines().map(Id::parse).collect()
     }
 
+    /// Like [`Self::rev_list`], for a range that the user typed.
+    pub fn range(&self, range: &str) -> Result<Vec<Id>> {
+        self.rev_list(&["--end-of-options", range]).map_err(|_| {
+            anyhow::anyhow!(
+                "{range:?} names no commits in this repository; give a range such as main..HEAD"
+            )
+        })
+    }
+
+    /// The newest `limit` commits that `tips` reach, parents before children.
+    pub fn latest(&self, tips: &[Id], limit: usize) -> Result<Vec<Id>> {
+        let git =
+            self.git().unreplaced().args(["rev-list", "--topo-order", "--reverse", "--stdin"]);
+        let tips: String = tips.iter().map(|tip| format!("{tip}\n")).collect();
+        git.arg(format!("-{limit}")).input(tips).text()?.lines().map(Id::parse).collect()
+    }
+
+    /// Whether any commit that `tip` reaches has something at `path`.
+    pub fn ever_had(&self, tip: Option<Id>, path: &str) -> Result<bool> {
+        let Some(tip) = tip else { return Ok(false) };
+        let git =
+            self.git().unreplaced().args(["rev-list", "-1", "--full-history", &tip.to_string()]);
+        Ok(self
+            .entry(self.tree_of(tip)?, path)?
+            .is_some_and(|entry| entry.kind != super::Kind::Folder)
+            || (self.entry(self.tree_of(tip)?, path)?.is_none()
+                && !git.paths([path]).text()?.is_empty()))
+    }
+
+    /// The commit that `id` is or, as a tag, names.
+    pub fn peel(&self, id: Id) -> Result<Option<Id>> {
+        self.commit(id).map(|_| Some(id)).or_else(|_| self.resolve(&id.to_string()))
+    }
+
     /// Up to `limit` commits on the first-parent line of `tip` that `base` lacks, newest first.
     pub fn first_parent_line(
         &self,
@@ -88,7 +122,7 @@ impl Repo {
     }
 
     pub fn is_ancestor(&self, ancestor: Id, descendant: Id) -> Result<bool> {
-        Ok(self.merge_bases(ancestor, descendant)? == [ancestor])
+        Ok(ancestor == descendant || self.merge_bases(ancestor, descendant)? == [ancestor])
     }
 
     /// Whether a key in `allowed_signers`, a file in ssh-keygen's format, signed `commit`.

@@ -44,4 +44,31 @@ impl Repo {
         }
         Ok(listing)
     }
+
+    /// Every path at which the index differs from `commit`, with what is staged there.
+    pub fn staged_changes(&self, commit: Option<Id>) -> Result<Vec<(String, Option<Entry>)>> {
+        let Some(commit) = commit else {
+            return Ok(self
+                .staged(Select::ALL)?
+                .into_iter()
+                .map(|(path, entry)| (path, Some(entry)))
+                .collect());
+        };
+        // Git skips the folders that its index knows to be unchanged.
+        let git = self.git().unreplaced().args(["diff-index", "--cached", "-z", "--no-renames"]);
+        let output = git.args([&commit.to_string(), "--"]).bytes()?;
+        let records: Vec<_> = output.split_str("\0").map(|record| record.to_str_lossy()).collect();
+        let change = |pair: &[std::borrow::Cow<'_, str>]| {
+            let fields: Vec<_> = pair[0].split(' ').collect();
+            let [_, mode, _, id, _] = fields[..] else {
+                anyhow::bail!("cannot read `git diff-index`")
+            };
+            let kind = if mode.starts_with("100") { Kind::File } else { Kind::Link };
+            Ok((
+                pair[1].to_string(),
+                Some(Entry { id: Id::parse(id)?, kind }).filter(|e| !e.id.is_null()),
+            ))
+        };
+        records.chunks_exact(2).map(change).collect()
+    }
 }

@@ -102,6 +102,23 @@ impl Repo {
         self.gix.workdir().context("this repository is bare, and the command needs a work tree")
     }
 
+    /// The place in the repository of a path that the user typed. It need not exist.
+    pub fn path_of(&self, typed: &Path) -> Result<crate::config::RepoPath> {
+        let inside = match self.work_dir() {
+            Ok(root) => {
+                let here = std::env::current_dir()?;
+                let whole = gix::path::normalize(here.join(typed).into(), &here);
+                let root = root.canonicalize()?;
+                whole.and_then(|whole| Some(whole.strip_prefix(root).ok()?.to_owned()))
+            }
+            Err(_) => Some(typed.to_owned()),
+        };
+        let path = inside.with_context(|| {
+            format!("the path {typed:?} leaves the repository's work tree; give one inside it")
+        })?;
+        path.to_string_lossy().into_owned().try_into()
+    }
+
     pub fn is_bare(&self) -> bool {
         self.gix.workdir().is_none()
     }

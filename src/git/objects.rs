@@ -24,6 +24,13 @@ impl From<Vec<u8>> for Blob {
     }
 }
 
+impl Blob {
+    /// Whether this is `other`, with or without more at its end.
+    pub fn extends(&self, other: &Self) -> bool {
+        self.starts_with(other)
+    }
+}
+
 impl Deref for Blob {
     type Target = [u8];
 
@@ -54,11 +61,15 @@ impl Store {
 impl Repo {
     /// The blob `id`, refused if it is past the size limit for `path`.
     pub fn blob(&self, id: Id, path: &str) -> Result<Blob> {
+        check_size(path, self.size(id).with_context(|| format!("cannot read {path}"))?)?;
+        self.unlimited_blob(id)
+    }
+
+    pub fn unlimited_blob(&self, id: Id) -> Result<Blob> {
         let mut recent = self.objects.recent.borrow_mut();
         if let Some((_, blob)) = recent.iter().find(|(known, _)| *known == id) {
             return Ok(blob.clone());
         }
-        check_size(path, self.size(id).with_context(|| format!("cannot read {path}"))?)?;
         let blob = Blob::from(self.object(id, "blob")?);
         recent.truncate(RECENT_BLOBS - 1);
         recent.push_front((id, blob.clone()));

@@ -107,6 +107,13 @@ impl Repo {
         })
     }
 
+    /// The commits that the `git merge` which started us is bringing in. It has no `MERGE_HEAD` yet.
+    pub fn merging(&self) -> Result<Vec<Id>> {
+        let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let heads = names.filter_map(|name| Id::parse(name.strip_prefix("GITHEAD_")?).ok());
+        heads.filter_map(|id| self.peel(id).transpose()).collect()
+    }
+
     /// The commits that a merge or a squash in progress brings in.
     pub fn incoming(&self) -> Result<Vec<Id>> {
         let read = |name: &str| std::fs::read(self.git_dir().join(name)).ok();
@@ -116,6 +123,9 @@ impl Repo {
         }
         // A squash leaves only its message, which lists the commits newest first.
         let message = read("SQUASH_MSG").unwrap_or_default();
+        // A rebase keeps other messages in that file.
+        let message =
+            message.strip_prefix(b"Squashed commit of the following:").unwrap_or_default();
         let listed = message.lines().filter_map(|line| line.strip_prefix(b"commit "));
         let listed = listed.filter_map(|hex| Id::parse(hex.to_str().ok()?).ok());
         let commits: Vec<_> = listed.map(|id| self.commit(id)).collect::<Result<_>>()?;

@@ -1,13 +1,16 @@
 //! Memory files as text: read with byte ranges, edited by splicing, merged by entry.
 
+pub mod blocks;
 pub mod canon;
 pub mod cut;
 pub mod date;
 pub mod entry;
+pub mod growth;
 pub mod label;
 pub mod lessons;
 pub mod log;
 pub mod markdown;
+pub mod merge;
 pub mod outline;
 pub mod plan;
 pub mod tasks;

@@ -31,7 +31,7 @@ impl Line<'_> {
 
 /// Splits at LF, CRLF and CR, as Markdown does.
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = Line<'_>> {
-    let mut next = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    let mut next = split_mark(bytes).0.len();
     (1..).map_while(move |number| {
         let start = next;
         let rest = bytes.get(start..).filter(|rest| !rest.is_empty())?;
@@ -62,9 +62,16 @@ pub fn line_end(bytes: &[u8]) -> &'static str {
 
 /// Replaces `range` with `text`, written in the file's own line ends.
 pub fn splice(bytes: &[u8], range: Range<usize>, text: impl AsRef<[u8]>) -> Vec<u8> {
-    let text =
-        text.as_ref().replace("\r\n", "\n").replace("\r", "\n").replace("\n", line_end(bytes));
-    [&bytes[..range.start], &text, &bytes[range.end..]].concat()
+    [&bytes[..range.start], &in_line_ends_of(bytes, text.as_ref()), &bytes[range.end..]].concat()
+}
+
+pub fn in_line_ends_of(file: &[u8], text: &[u8]) -> Vec<u8> {
+    text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", line_end(file))
+}
+
+/// The byte-order mark, if there is one, and the rest.
+pub fn split_mark(bytes: &[u8]) -> (&[u8], &[u8]) {
+    bytes.split_at(if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 })
 }
 
 /// Inserts whole lines at `at`, which starts a line or ends the file.

@@ -2,6 +2,8 @@
 
 pub mod command;
 mod dated;
+pub mod driver;
+mod judge;
 mod lessons;
 pub mod log;
 pub mod store;

@@ -1,0 +1,170 @@
+//! `git scratch hook`
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::Outcome;
+use crate::gist;
+use crate::git::{Id, Operation, Repo};
+use crate::guard::{self, Finding, Gate, Place, Pushed, Rule};
+use crate::memory::text::decode;
+use crate::notebook::driver;
+use crate::refusal::refuse;
+
+/// Set by `approve`, whose commit `pre-commit` leaves to the hook that can see the marker.
+pub const APPROVING: &str = "GIT_SCRATCH_APPROVING";
+
+/// What the shims, hook managers and agent hosts call
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  git scratch hook pre-commit")]
+pub enum Command {
+    /// Check the staged logs, lessons and archive, and look for secrets
+    #[command(after_help = "Example:\n  git scratch hook pre-commit")]
+    PreCommit,
+    /// Check the same with the message so far; --no-verify cannot skip this hook
+    #[command(after_help = "Example:\n  git scratch hook prepare-commit-msg .git/COMMIT_EDITMSG")]
+    PrepareCommitMsg {
+        /// The file that holds the message
+        file: PathBuf,
+        /// Git's further arguments, which are not used
+        rest: Vec<String>,
+    },
+    /// Check every rule, with the markers of the message
+    #[command(after_help = "Example:\n  git scratch hook commit-msg .git/COMMIT_EDITMSG")]
+    CommitMsg {
+        /// The file that holds the message
+        file: PathBuf,
+    },
+    /// Check the commits and ref moves of a push, which git lists on standard input
+    #[command(after_help = "Example:\n  git scratch hook pre-push origin")]
+    PrePush {
+        /// The remote's name and address, which are not used
+        #[arg(allow_hyphen_values = true)]
+        remote: Vec<String>,
+    },
+    /// Check the same on a server
+    #[command(after_help = "Example:\n  git scratch hook pre-receive")]
+    PreReceive,
+    /// Merge a log or lessons entry by entry, as git's merge driver
+    #[command(after_help = "Example:\n  git scratch hook merge base.md ours.md theirs.md LOG.md")]
+    Merge {
+        /// The common ancestor's version
+        base: PathBuf,
+        /// Our version, which the result replaces
+        ours: PathBuf,
+        /// Their version
+        theirs: PathBuf,
+        /// The file's path in the repository
+        #[arg(allow_hyphen_values = true)]
+        path: String,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        match self {
+            Self::PreCommit => gate("commit", pre_commit),
+            Self::PrepareCommitMsg { file, .. } => gate("commit", |_, gate| {
+                let mut findings = gate.staged(&message(&file)?)?;
+                findings.retain(is_early);
+                Ok(findings)
+            }),
+            Self::CommitMsg { file } => gate("commit", |_, gate| gate.staged(&message(&file)?)),
+            Self::PrePush { .. } => gate("push", |repo, gate| push(repo, gate, Place::Clone)),
+            Self::PreReceive => gate("push", |repo, gate| push(repo, gate, Place::Server)),
+            Self::Merge { base, ours, theirs, path } => {
+                driver::merge(&Repo::discover()?, [&base, &ours, &theirs], &path)?;
+                Ok(Outcome::Success)
+            }
+        }
+    }
+}
+
+/// Passes in silence, or refuses the `action`, also when `judge` cannot run.
+fn gate(
+    action: &str,
+    judge: impl FnOnce(&Repo, &Gate<'_>) -> Result<Vec<Finding>>,
+) -> Result<Outcome> {
+    let findings = Repo::discover()
+        .and_then(|repo| judge(&repo, &Gate::new(&repo, gist::needles(&repo)?)))
+        .with_context(|| format!("{action} refused"))?;
+    if findings.iter().any(Finding::is_open) {
+        refuse!("{action} refused\n{}", guard::explain(&findings));
+    }
+    Ok(Outcome::Success)
+}
+
+/// Whether a hook that runs before the message is written refuses it. Canon waits for its marker.
+fn is_early(finding: &Finding) -> bool {
+    finding.rule.guards_growth() || !matches!(finding.rule, Rule::Policy(_))
+}
+
+fn pre_commit(repo: &Repo, gate: &Gate<'_>) -> Result<Vec<Finding>> {
+    if std::env::var_os(APPROVING).is_some()
+        || !repo.incoming()?.is_empty()
+        || !repo.merging()?.is_empty()
+    {
+        return Ok(Vec::new());
+    }
+    let mut findings = gate.staged("")?;
+    findings.retain(is_early);
+    // A replayed commit brings its message, and with it any marker.
+    if !findings.is_empty()
+        && matches!(repo.operation()?, Some(Operation::Rebase | Operation::CherryPick))
+    {
+        findings.clear();
+    }
+    Ok(findings)
+}
+
+fn message(file: &Path) -> Result<String> {
+    Ok(decode(&std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?))
+}
+
+fn push(repo: &Repo, gate: &Gate<'_>, place: Place) -> Result<Vec<Finding>> {
+    let mut updates = Vec::new();
+    for line in std::io::stdin().lock().split(b'\n') {
+        let line = decode(&line?);
+        // The first field of `pre-push` is whatever the user typed, spaces included.
+        let (name, old, new) = match (place, &line.split_whitespace().collect::<Vec<_>>()[..]) {
+            (_, []) => continue,
+            (Place::Clone, [_, .., new, name, old]) | (Place::Server, [old, new, name]) => {
+                (*name, *old, *new)
+            }
+            _ => bail!("{line:?} is not a line that git gives this hook"),
+        };
+        updates.push((
+            name.to_owned(),
+            Some(Id::parse(old)?).filter(|old| !old.is_null()),
+            Id::parse(new)?,
+        ));
+    }
+    if updates.is_empty() {
+        updates.extend(update_from_pre_commit(repo)?);
+    }
+    let mut findings: Vec<Finding> = Vec::new();
+    for (name, old, new) in updates.into_iter().filter(|(_, _, new)| !new.is_null()) {
+        // A tag may name a tree or a blob.
+        let Some(new) = repo.peel(new)? else { continue };
+        let mut found = gate.push(&Pushed { name, old, new }, place)?;
+        found.retain(|new| {
+            !findings.iter().any(|f| f.is_open() && (&f.id, f.commit) == (&new.id, new.commit))
+        });
+        findings.extend(found);
+    }
+    Ok(findings)
+}
+
+/// The pre-commit framework reads git's input itself, and passes on the first ref in variables.
+fn update_from_pre_commit(repo: &Repo) -> Result<Option<(String, Option<Id>, Id)>> {
+    let variable = |name: &str| std::env::var(format!("PRE_COMMIT_{name}")).ok();
+    let Some((name, new)) =
+        variable("REMOTE_BRANCH").zip(variable("TO_REF").or(variable("LOCAL_BRANCH")))
+    else {
+        return Ok(None);
+    };
+    let old = variable("FROM_REF").map(|old| repo.require(&old)).transpose()?;
+    Ok(Some((name, old, repo.require(&new)?)))
+}

@@ -1,0 +1,191 @@
+//! A broken rule, with the text that it concerns.
+
+use std::fmt;
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::marker::{Kind, Marker};
+use super::rules::Cure;
+use crate::config::Policy;
+use crate::git::{Id, digest};
+use crate::memory::text::Line;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    Policy(Policy),
+    Secret,
+    ConflictMarkers,
+    Config,
+    GistLeak,
+}
+
+impl Rule {
+    /// Whether a marker of this kind allows the commit that carries it to break the rule.
+    pub fn yields_to(self, kind: &Kind) -> bool {
+        match self {
+            Self::Policy(_) if self.guards_growth() => *kind == Kind::Rewrite,
+            Self::Policy(_) => *kind == Kind::Canon,
+            Self::ConflictMarkers => matches!(kind, Kind::Canon | Kind::Rewrite),
+            Self::Secret | Self::Config | Self::GistLeak => false,
+        }
+    }
+
+    /// Whether the rule is that text stays, where others say that it stays as it is.
+    pub fn guards_growth(self) -> bool {
+        matches!(self, Self::Policy(Policy::AppendOnly | Policy::GrowOnly))
+    }
+
+    /// Whether the harm is done once the commit is shared, whatever later commits do.
+    pub fn is_leak(self) -> bool {
+        matches!(self, Self::Secret | Self::GistLeak)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Policy(policy) => policy.fmt(f),
+            Self::Secret => f.write_str("secret"),
+            Self::ConflictMarkers => f.write_str("conflict-markers"),
+            Self::Config => f.write_str("config"),
+            Self::GistLeak => f.write_str("gist-leak"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    Open,
+    Approved(Marker),
+    /// A later commit undid it.
+    Healed,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Open => "open",
+            Self::Approved(_) => "approved",
+            Self::Healed => "healed",
+        })
+    }
+}
+
+/// A line that outlives its file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quote {
+    pub number: usize,
+    pub text: Vec<u8>,
+}
+
+impl Quote {
+    pub fn all<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> Vec<Self> {
+        lines
+            .into_iter()
+            .map(|line| Self { number: line.number, text: line.text.to_vec() })
+            .collect()
+    }
+}
+
+/// What a change did to one file.
+#[derive(Clone, Debug)]
+pub struct Harm {
+    /// Follows the path in a sentence: "lost 3 lines".
+    pub what: String,
+    /// Numbered as in the old file.
+    pub lost: Vec<Quote>,
+    /// Numbered as in the new file.
+    pub added: Vec<Quote>,
+    pub cure: Cure,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// A hash of path, rule and text, so that it survives a rebase.
+    pub id: String,
+    /// `None` for a change that is not committed.
+    pub commit: Option<Id>,
+    pub path: String,
+    pub rule: Rule,
+    pub state: State,
+    pub message: String,
+    pub harm: Harm,
+    /// The remote's tip, if the harm is not the commit's own but that of pushing it over that tip.
+    pub replaces: Option<Id>,
+}
+
+impl Finding {
+    pub(super) fn new(path: &str, rule: Rule, harm: Harm) -> Self {
+        let mut named = format!("{path}\0{rule}\0").into_bytes();
+        // What a commit adds to a log may differ after a rebase; what it takes away does not.
+        let added =
+            if rule.guards_growth() && !harm.lost.is_empty() { &[][..] } else { &harm.added };
+        for quote in harm.lost.iter().chain(added) {
+            named.extend(quote.text.iter().chain(b"\n"));
+        }
+        Self {
+            id: digest(&named),
+            commit: None,
+            path: path.to_owned(),
+            rule,
+            state: State::Open,
+            message: format!("{path} {}", harm.what),
+            harm,
+            replaces: None,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state == State::Open
+    }
+
+    pub fn is_approved(&self) -> bool {
+        matches!(self.state, State::Approved(_))
+    }
+
+    /// The marker by which its own commit would be approved.
+    pub fn needs(&self) -> Kind {
+        let general =
+            [Kind::Rewrite, Kind::Canon].into_iter().find(|kind| self.rule.yields_to(kind));
+        general.unwrap_or_else(|| Kind::Accept(self.id.clone()))
+    }
+
+    /// The first line that it concerns.
+    pub fn line(&self) -> Option<usize> {
+        self.harm.lost.first().or(self.harm.added.first()).map(|quote| quote.number)
+    }
+
+    /// Approves it if one of its own commit's `markers` covers it.
+    pub(super) fn consider(&mut self, markers: &[Marker]) {
+        let covers =
+            |marker: &&Marker| self.rule.yields_to(&marker.kind) || self.is_named_by(marker);
+        if let Some(marker) = markers.iter().find(covers) {
+            self.state = State::Approved(marker.clone());
+        }
+    }
+
+    pub(super) fn is_named_by(&self, marker: &Marker) -> bool {
+        matches!(&marker.kind, Kind::Accept(id) if *id == self.id)
+    }
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let reason = match &self.state {
+            State::Approved(marker) => Some(&marker.reason),
+            _ => None,
+        };
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("id", &self.id)?;
+        map.serialize_entry("commit", &self.commit)?;
+        map.serialize_entry("path", &self.path)?;
+        map.serialize_entry("line", &self.line())?;
+        map.serialize_entry("rule", &self.rule.to_string())?;
+        map.serialize_entry("state", &self.state.to_string())?;
+        map.serialize_entry("reason", &reason)?;
+        map.serialize_entry("lost_lines", &self.harm.lost.len())?;
+        map.serialize_entry("message", &self.message)?;
+        map.end()
+    }
+}

@@ -1,0 +1,160 @@
+//! Judging commits that exist.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::{Context, Result};
+
+use super::ledger::{Ledger, Step};
+use super::{Gate, Side, side};
+use crate::config::CONFIG_PATH;
+use crate::git::{Commit, Entry, Id, Kind, Select};
+use crate::guard::files::Tree;
+use crate::guard::finding::Finding;
+use crate::guard::marker::Marker;
+use crate::guard::rules::{Occasion, leak};
+
+/// How far back an open finding may lie for a change to count as its undoing.
+const LOOK_BACK: usize = 1000;
+
+/// Git's own squash message, or a forge's, which ends its subject with the pull request's number.
+fn looks_squashed(commit: &Commit) -> bool {
+    let number = commit.subject().strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
+    commit.message.contains("Squashed commit of the following:")
+        || number.is_some_and(|(_, digits)| digits.parse::<u32>().is_ok())
+}
+
+impl Gate<'_> {
+    /// The findings of `commits`, which come parents first, each open, approved or healed.
+    pub fn history(&self, commits: &[Id]) -> Result<Vec<Finding>> {
+        self.prefetch(commits)?;
+        let (mut steps, mut parents) = (Vec::new(), HashSet::new());
+        for id in commits {
+            let commit = self.repo.commit(*id)?;
+            parents.extend(commit.parents.iter().copied());
+            steps.extend(
+                self.step(&commit, None).with_context(|| format!("in commit {}", id.short()))?,
+            );
+            self.progress.inspect(|progress| progress());
+        }
+        let tips: Vec<_> = commits.iter().copied().filter(|id| !parents.remove(id)).collect();
+        let boundary: Vec<_> = parents.into_iter().collect();
+        self.with_the_past(&boundary, |ledger| {
+            steps.iter().try_for_each(|step| ledger.record(step, None))?;
+            ledger.close(&tips)
+        })
+    }
+
+    /// The findings that `record` enters. One that stays open may be the undoing of an older one,
+    /// so only then is the history behind `boundary` read.
+    pub(super) fn with_the_past(
+        &self,
+        boundary: &[Id],
+        record: impl Fn(&mut Ledger<'_>) -> Result<()>,
+    ) -> Result<Vec<Finding>> {
+        let mut ledger = Ledger::new(self);
+        record(&mut ledger)?;
+        let open =
+            ledger.findings.iter().filter(|finding| finding.is_open() && !finding.rule.is_leak());
+        let paths: BTreeSet<_> = open.map(|finding| finding.path.clone()).collect();
+        if paths.is_empty() || boundary.is_empty() {
+            return Ok(ledger.findings);
+        }
+        let mut ledger = Ledger::new(self);
+        for id in self.repo.latest(boundary, LOOK_BACK)? {
+            // What cannot be read, in a partial clone that is offline say, excuses nothing.
+            if let Ok(Some(step)) = self.step(&self.repo.commit(id)?, Some(&paths)) {
+                ledger.record(&step, None)?;
+            }
+        }
+        let older = ledger.findings.len();
+        record(&mut ledger)?;
+        Ok(ledger.findings.split_off(older))
+    }
+
+    /// What `commit` did, if it broke a rule or carries a marker. `only` narrows it to some paths.
+    fn step(&self, commit: &Commit, only: Option<&BTreeSet<String>>) -> Result<Option<Step>> {
+        if commit.is_shallow_edge {
+            return Ok(None);
+        }
+        let sides = self.sides(&commit.parents)?;
+        let changed = self.changed(&sides, commit.tree)?;
+        let markers = self.markers(commit)?;
+        let mut findings = Vec::new();
+        if only.is_none_or(|paths| !paths.is_disjoint(&changed)) {
+            let occasion =
+                if looks_squashed(commit) { Occasion::Squash } else { Occasion::History };
+            let new = Tree { repo: self.repo, id: Some(commit.tree) };
+            findings = self.judge(occasion, &sides, &new, &changed, &markers)?;
+        }
+        if only.is_none() && !self.needles.is_empty() {
+            let changes = self.repo.changes(sides[0].tree.id, commit.tree, Select::ALL)?;
+            findings.extend(self.leaks(&sides, changes, &commit.message, &markers)?);
+        }
+        for finding in &mut findings {
+            finding.commit = Some(commit.id);
+            if markers.is_empty()
+                && Marker::all_in(&commit.message).iter().any(|m| finding.rule.yields_to(&m.kind))
+            {
+                finding.message += "; its marker does not count, since no listed signer signed it";
+            }
+        }
+        let step =
+            Step { commit: Some(commit.id), parents: commit.parents.clone(), findings, markers };
+        Ok(Some(step).filter(|step| !step.findings.is_empty() || !step.markers.is_empty()))
+    }
+
+    /// The Gist's leaks in a message, and in any files at all.
+    pub(super) fn leaks(
+        &self,
+        sides: &[Side<'_>],
+        changes: impl IntoIterator<Item = (String, Option<Entry>)>,
+        message: &str,
+        markers: &[Marker],
+    ) -> Result<Vec<Finding>> {
+        let mut findings =
+            Vec::from_iter(leak::judge(leak::MESSAGE, &[], message.as_bytes(), &self.needles));
+        // A link's target is text like any other. A submodule's commit is not here to read.
+        let text = |path: &str, entry: Option<Entry>| match entry {
+            Some(entry) if entry.kind == Kind::File || self.repo.has(entry.id)? => {
+                Ok([&self.repo.unlimited_blob(entry.id)?, &b"\n"[..], path.as_bytes()].concat())
+            }
+            _ => anyhow::Ok(Vec::new()),
+        };
+        for (path, entry) in changes {
+            let new = text(&path, entry)?;
+            if leak::mentions(&new, &self.needles) {
+                let trees = sides.iter().filter_map(|side| side.tree.id);
+                let old = trees.map(|tree| {
+                    text(&path, self.repo.entry(tree, &path)?.filter(|e| e.kind != Kind::Folder))
+                });
+                let old = old.collect::<Result<Vec<_>>>()?;
+                let old: Vec<_> = old.iter().map(Vec::as_slice).collect();
+                findings.extend(leak::judge(&path, &old, &new, &self.needles));
+            }
+        }
+        findings.iter_mut().for_each(|finding| finding.consider(markers));
+        Ok(findings)
+    }
+
+    /// In a partial clone, gets the configs in one round trip and the guarded files in another.
+    fn prefetch(&self, commits: &[Id]) -> Result<()> {
+        let Some(promisor) = self.repo.promisor() else { return Ok(()) };
+        let commits = commits.iter().map(|id| self.repo.commit(*id)).collect::<Result<Vec<_>>>()?;
+        let mut configs = BTreeSet::new();
+        for commit in &commits {
+            configs.extend(self.repo.entry(commit.tree, CONFIG_PATH)?.map(|entry| entry.id));
+        }
+        self.repo.prefetch(&promisor, configs)?;
+        let mut blobs = BTreeSet::new();
+        for commit in &commits {
+            let sides = self.sides(&commit.parents)?;
+            let changes = self.guarded(side::policy(&sides), |select| {
+                self.repo.changes(sides[0].tree.id, commit.tree, select)
+            })?;
+            blobs.extend(
+                changes.into_values().flatten().filter(|e| e.kind == Kind::File).map(|e| e.id),
+            );
+        }
+        self.repo.prefetch(&promisor, blobs)
+    }
+}

@@ -1,0 +1,168 @@
+//! Following findings through later commits, which may accept or heal them.
+//!
+//! Text that has come back can leave again only through another finding. So it is enough to look
+//! for it around each later finding, and at the end.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+
+use super::Gate;
+use crate::config::Config;
+use crate::git::Id;
+use crate::guard::files::Files;
+use crate::guard::finding::{Finding, State};
+use crate::guard::marker::Marker;
+use crate::guard::rules::{Archive, Later};
+
+/// How many open findings of a file a change is compared with. All are checked at the end.
+const RECENT: usize = 64;
+
+/// One change, judged by itself.
+pub(super) struct Step {
+    /// `None` while it is not committed.
+    pub commit: Option<Id>,
+    pub parents: Vec<Id>,
+    pub findings: Vec<Finding>,
+    pub markers: Vec<Marker>,
+}
+
+pub(super) struct Ledger<'a> {
+    gate: &'a Gate<'a>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(gate: &'a Gate<'a>) -> Self {
+        Self { gate, findings: Vec::new() }
+    }
+
+    /// Enters the next change. `pending` are its files, if it is not committed.
+    pub fn record(&mut self, step: &Step, pending: Option<&dyn Files>) -> Result<()> {
+        for marker in &step.markers {
+            for finding in self.findings.iter_mut().filter(|f| f.is_open() && f.is_named_by(marker))
+            {
+                finding.state = State::Approved(marker.clone());
+            }
+        }
+        for finding in &step.findings {
+            let mut finding = finding.clone();
+            let healed = self.heal_around(step, pending, &finding.path)?;
+            if undoes(&finding, &healed.iter().map(|at| &self.findings[*at]).collect::<Vec<_>>()) {
+                continue;
+            }
+            for at in self.recent(&finding.path) {
+                finding.harm.cure.discount(&self.findings[at].harm.cure);
+            }
+            self.findings.push(finding);
+        }
+        Ok(())
+    }
+
+    fn recent(&self, path: &str) -> Vec<usize> {
+        let all = self.findings.iter().enumerate().rev();
+        let open = all.filter(|(_, finding)| finding.is_open() && finding.path == path);
+        open.map(|(at, _)| at).take(RECENT).collect()
+    }
+
+    /// Marks what was healed before `step` and what it heals itself, and returns the latter.
+    fn heal_around(
+        &mut self,
+        step: &Step,
+        pending: Option<&dyn Files>,
+        path: &str,
+    ) -> Result<Vec<usize>> {
+        if self.recent(path).is_empty() {
+            return Ok(Vec::new());
+        }
+        for parent in &step.parents {
+            let side = self.gate.side(Some(*parent))?;
+            let cured = self.cured(&self.recent(path), &side, side.config())?;
+            self.heal_those_behind(cured, &[*parent])?;
+        }
+        let side = self.gate.side(step.commit.or(step.parents.first().copied()))?;
+        let cured = self.cured(&self.recent(path), pending.unwrap_or(&side), side.config())?;
+        self.heal_those_behind(cured, &step.parents)
+    }
+
+    /// A branch that never lost the text does not heal the one that did.
+    fn heal_those_behind(&mut self, cured: Vec<usize>, tips: &[Id]) -> Result<Vec<usize>> {
+        let mut healed = Vec::new();
+        for at in cured {
+            for tip in tips {
+                if self.findings[at].is_open() && self.is_behind(at, *tip)? {
+                    self.findings[at].state = State::Healed;
+                    healed.push(at);
+                }
+            }
+        }
+        Ok(healed)
+    }
+
+    fn is_behind(&self, at: usize, tip: Id) -> Result<bool> {
+        self.findings[at].commit.map_or(Ok(false), |commit| self.gate.repo.is_ancestor(commit, tip))
+    }
+
+    /// Those of `candidates` whose harm `files` no longer show.
+    fn cured(
+        &self,
+        candidates: &[usize],
+        files: &dyn Files,
+        config: Option<&Config>,
+    ) -> Result<Vec<usize>> {
+        let (defaults, unchanged) = (Config::default(), BTreeSet::new());
+        let archive = Archive::new(config.unwrap_or(&defaults), files, &unchanged);
+        let mut candidates = candidates.to_vec();
+        candidates.retain(|at| !self.findings[*at].rule.is_leak());
+        candidates.sort_by_key(|at| &self.findings[*at].path);
+        let mut cured = Vec::new();
+        for group in
+            candidates.chunk_by(|one, other| self.findings[*one].path == self.findings[*other].path)
+        {
+            let path = &self.findings[group[0]].path;
+            let bytes = files.get(path).ok().flatten();
+            let later = Later::new(path, bytes.as_deref(), &archive)?;
+            for at in group {
+                if later.has(&self.findings[*at].harm.cure)? {
+                    cured.push(*at);
+                }
+            }
+        }
+        Ok(cured)
+    }
+
+    /// Heals each finding that is undone at every tip which has its commit.
+    pub fn close(&mut self, tips: &[Id]) -> Result<()> {
+        let open: Vec<_> =
+            (0..self.findings.len()).filter(|at| self.findings[*at].is_open()).collect();
+        let mut remains = HashSet::new();
+        for tip in tips.iter().filter(|_| !open.is_empty()) {
+            let side = self.gate.side(Some(*tip))?;
+            let cured: HashSet<_> = self.cured(&open, &side, side.config())?.into_iter().collect();
+            for at in open.iter().filter(|at| !cured.contains(at)) {
+                if tips.len() == 1 || self.is_behind(*at, *tip)? {
+                    remains.insert(*at);
+                }
+            }
+        }
+        for at in open.into_iter().filter(|at| !remains.contains(at)) {
+            self.findings[at].state = State::Healed;
+        }
+        Ok(())
+    }
+}
+
+/// Whether `finding` does nothing but take back what the findings that it `healed` did.
+fn undoes(finding: &Finding, healed: &[&Finding]) -> bool {
+    let added: HashSet<_> =
+        healed.iter().flat_map(|f| &f.harm.added).map(|quote| &quote.text).collect();
+    let lost: HashSet<_> =
+        healed.iter().flat_map(|f| &f.harm.lost).map(|quote| &quote.text).collect();
+    let is_known = |text| lost.contains(text) || added.contains(text);
+    healed.iter().any(|earlier| earlier.rule == finding.rule)
+        && finding.harm.lost.iter().all(|quote| added.contains(&quote.text))
+        && (finding.rule.guards_growth()
+            || finding.harm.added.iter().all(|quote| is_known(&quote.text))
+            // Lines that only moved are back in their old order.
+            || finding.harm.cure.is_order() && healed.iter().all(|f| f.harm.cure.is_order()))
+}

@@ -1,0 +1,62 @@
+//! Judging a range as the one commit that a forge's squash would make of it.
+
+use anyhow::{Context, Result};
+
+use super::Gate;
+use crate::git::{Id, Select};
+use crate::guard::files::Tree;
+use crate::guard::finding::{Finding, State};
+use crate::guard::marker::Marker;
+use crate::guard::rules::Occasion;
+
+impl Gate<'_> {
+    /// The findings of the net change of `commits`, which come parents first. One that its commits
+    /// had approval for is approved by the marker that the squash's message has to carry.
+    pub fn squash(&self, commits: &[Id]) -> Result<Vec<Finding>> {
+        let Some(tip) = commits.last().copied() else { return Ok(Vec::new()) };
+        let (sides, tree) =
+            (self.sides(&Vec::from_iter(self.fork_point(commits)?))?, self.repo.tree_of(tip)?);
+        let files = Tree { repo: self.repo, id: Some(tree) };
+        let mut findings =
+            self.judge(Occasion::Squash, &sides, &files, &self.changed(&sides, tree)?, &[])?;
+        if !self.needles.is_empty() {
+            let changes = self.repo.changes(sides[0].tree.id, tree, Select::ALL)?;
+            findings.extend(self.leaks(&sides, changes, "", &[])?);
+        }
+        let own = if findings.is_empty() { Vec::new() } else { self.history(commits)? };
+        for finding in &mut findings {
+            finding.commit = Some(tip);
+            let alike =
+                || own.iter().filter(|own| own.path == finding.path && own.rule == finding.rule);
+            let reasons = alike().filter_map(|own| match &own.state {
+                State::Approved(marker) => Some(&*marker.reason),
+                _ => None,
+            });
+            let reasons = reasons.collect::<Vec<_>>().join("; ");
+            if let Some(marker) =
+                Marker::new(finding.needs(), &reasons).filter(|_| !alike().any(Finding::is_open))
+            {
+                finding.state = State::Approved(marker);
+            }
+        }
+        Ok(findings)
+    }
+
+    /// The newest commit outside `commits` that they build on: after the base was merged in, that one.
+    fn fork_point(&self, commits: &[Id]) -> Result<Option<Id>> {
+        let inside: std::collections::HashSet<_> = commits.iter().collect();
+        let mut newest: Option<Id> = None;
+        for id in commits {
+            let commit = self.repo.commit(*id)?;
+            (!commit.is_shallow_edge).then_some(()).context(
+                "the range starts before this shallow clone does; run `git fetch --unshallow`",
+            )?;
+            for parent in commit.parents.into_iter().filter(|parent| !inside.contains(parent)) {
+                if newest.map_or(Ok(true), |known| self.repo.is_ancestor(known, parent))? {
+                    newest = Some(parent);
+                }
+            }
+        }
+        Ok(newest)
+    }
+}

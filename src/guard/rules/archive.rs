@@ -1,0 +1,96 @@
+//! The archive of one version, where text that left its file may still be.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::once;
+use super::versions::significant;
+use crate::config::Config;
+use crate::git::{Blob, Select};
+use crate::guard::files::Files;
+use crate::memory::blocks::{self, Block};
+use crate::memory::growth;
+use crate::memory::text::Line;
+
+pub struct Archive<'a> {
+    config: &'a Config,
+    files: &'a dyn Files,
+    changed: &'a BTreeSet<String>,
+    fresh: OnceCell<Vec<(String, Blob)>>,
+    all: OnceCell<Vec<(String, Blob)>>,
+}
+
+/// How much of the archive to read.
+#[derive(Clone, Copy)]
+pub enum Part {
+    /// The files that this change wrote. Moved text is nearly always there.
+    Fresh,
+    Older,
+    All,
+}
+
+impl<'a> Archive<'a> {
+    pub fn new(config: &'a Config, files: &'a dyn Files, changed: &'a BTreeSet<String>) -> Self {
+        Self { config, files, changed, fresh: OnceCell::new(), all: OnceCell::new() }
+    }
+
+    fn read(&self, paths: impl Iterator<Item = String>) -> Result<Vec<(String, Blob)>> {
+        let paths = paths.filter(|path| self.config.is_archive(path));
+        let read = |path: String| Ok(self.files.get_former(&path)?.map(|blob| (path, blob)));
+        paths.filter_map(|path| read(path).transpose()).collect()
+    }
+
+    /// The files of `part` to which text from `path` could have moved.
+    pub fn files(&self, part: Part, path: &str) -> Result<Vec<(&str, &Blob)>> {
+        let files = match part {
+            Part::Fresh => once(&self.fresh, || self.read(self.changed.iter().cloned()))?,
+            // A second copy in the archive does not make the first one spare.
+            Part::Older if self.config.is_archive(path) => return Ok(Vec::new()),
+            Part::Older | Part::All => once(&self.all, || {
+                let folder = &|folder: &str| self.config.may_archive_in(folder);
+                let file = &|file: &str| self.config.is_archive(file);
+                self.read(self.files.list(Select { folder, file })?.into_iter())
+            })?,
+        };
+        let is_wanted = |name: &String| {
+            name != path && !(matches!(part, Part::Older) && self.changed.contains(name))
+        };
+        Ok(files
+            .iter()
+            .filter(|(name, _)| is_wanted(name))
+            .map(|(name, blob)| (&**name, blob))
+            .collect())
+    }
+
+    fn lines(&self, part: Part, path: &str) -> Result<Vec<Vec<Line<'_>>>> {
+        Ok(self.files(part, path)?.into_iter().map(|(_, blob)| significant(blob)).collect())
+    }
+
+    /// The blocks of `wanted`, which come from `path`, that `part` does not hold.
+    pub fn lacks<'b>(
+        &self,
+        part: Part,
+        path: &str,
+        wanted: Vec<Block<'b>>,
+    ) -> Result<Vec<Block<'b>>> {
+        if wanted.is_empty() {
+            return Ok(wanted);
+        }
+        Ok(blocks::absent(&wanted, &self.lines(part, path)?))
+    }
+
+    /// The lines of `wanted`, which come from `path`, that `part` does not hold.
+    pub fn lacks_lines<'b>(
+        &self,
+        part: Part,
+        path: &str,
+        wanted: Vec<Line<'b>>,
+    ) -> Result<Vec<Line<'b>>> {
+        if wanted.is_empty() {
+            return Ok(wanted);
+        }
+        Ok(blocks::unplaced(&wanted, &growth::pair(&wanted, &self.lines(part, path)?.concat())))
+    }
+}

@@ -1,0 +1,106 @@
+//! Following a line that may have been ticked, struck through, continued or given another bullet.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use bstr::ByteSlice;
+
+use super::blocks::unused;
+use super::markdown::Item;
+use super::text::Line;
+
+/// Bounds the search for one line, so that a file of look-alikes is compared in linear time.
+const TRIES: usize = 64;
+
+/// What a line says, apart from how it is marked.
+struct Wording {
+    words: Vec<u8>,
+    is_ticked: bool,
+    is_struck: bool,
+}
+
+impl Wording {
+    fn of(line: &Line<'_>) -> Self {
+        let bare = line.text.replace("~~", "");
+        let (text, is_ticked) =
+            Item::parse(&bare).map_or((&bare[..], false), |item| (item.text, item.is_ticked()));
+        // In a table, text is added inside the last cell, and a box stands in any.
+        let text = text.trim_ascii_start().trim_end_with(|c| c == '|' || c == ' ');
+        let is_ticked = is_ticked || text.contains_str("[x]") || text.contains_str("[X]");
+        let words = text.replace("[x]", "[ ]").replace("[X]", "[ ]");
+        Self { words, is_ticked, is_struck: bare.len() < line.text.len() }
+    }
+
+    fn grew_from(&self, old: &Self) -> bool {
+        let is_letter = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+        // "port 80" does not survive in "port 8080".
+        let splits_word = is_letter(old.words.last()) && is_letter(self.words.get(old.words.len()));
+        self.words.starts_with(&old.words)
+            && !splits_word
+            && (self.is_ticked || !old.is_ticked)
+            && (self.is_struck || !old.is_struck)
+    }
+}
+
+/// Whether `new` still says all that `old` said.
+pub fn grew(old: &Line<'_>, new: &Line<'_>) -> bool {
+    Wording::of(new).grew_from(&Wording::of(old))
+}
+
+/// For each of `old`, the position of the line of `new` that it became. None serves twice.
+pub fn pair(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<Option<usize>> {
+    let mut equal: HashMap<&[u8], VecDeque<usize>> = HashMap::new();
+    for (position, line) in new.iter().enumerate() {
+        equal.entry(line.text).or_default().push_back(position);
+    }
+    let mut places: Vec<_> = old.iter().map(|line| equal.get_mut(line.text)?.pop_front()).collect();
+    let sought = (0..old.len()).filter(|at| places[*at].is_none());
+    let mut sought: Vec<_> = sought.map(|at| (at, Wording::of(&old[at]))).collect();
+    if sought.is_empty() {
+        return places;
+    }
+    let is_free = unused(&places, new.len());
+    let mut free: BTreeMap<(Vec<u8>, usize), Wording> = (0..new.len())
+        .filter(|position| is_free[*position])
+        .map(|position| (position, Wording::of(&new[position])))
+        .map(|(position, wording)| ((wording.words.clone(), position), wording))
+        .collect();
+    // The line that fits in fewest places chooses first.
+    sought
+        .sort_by_key(|(_, old)| std::cmp::Reverse((old.words.len(), old.is_ticked, old.is_struck)));
+    for (at, old) in sought {
+        let candidates = free.range((old.words.clone(), 0)..).take(TRIES);
+        let mut candidates = candidates.take_while(|((words, _), _)| words.starts_with(&old.words));
+        if let Some(key) =
+            candidates.find(|(_, new)| new.grew_from(&old)).map(|(key, _)| key.clone())
+        {
+            places[at] = Some(key.1);
+            free.remove(&key);
+        }
+    }
+    places
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::text::filled_lines;
+
+    #[test]
+    fn a_line_may_be_marked_and_continued_but_not_reworded() {
+        for (old, new, is_kept) in [
+            ("- [ ] port 80", "* [X] port 80", true),
+            ("- port 80", "- ~~port 80~~ now 81", true),
+            ("- port 80", "~~- port 80~~", true),
+            ("2. port 80", "  3. port 80, always", true),
+            ("| [ ] | port 80 |", "| [x] | ~~port 80~~ gone |", true),
+            ("- port 80", "- port 8080", false),
+            ("- port 80", "- not port 80", false),
+            ("- [x] port 80", "- [ ] port 80", false),
+            ("- ~~port 80~~", "- port 80", false),
+        ] {
+            let [was, is]: [Vec<_>; 2] =
+                [old, new].map(|text| filled_lines(text.as_bytes()).collect());
+            assert_eq!(pair(&was, &is)[0].is_some(), is_kept, "{old} -> {new}");
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Git's merge driver for logs, lessons and the archive.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::store;
+use crate::config::{Policy, Role};
+use crate::git::Repo;
+use crate::guard::Gate;
+use crate::memory::merge::{self, Shape};
+
+/// Merges three versions of `path` into the file that holds ours. An error leaves that as it was.
+pub fn merge(repo: &Repo, [base, ours, theirs]: [&Path; 3], path: &str) -> Result<()> {
+    let gate = Gate::new(repo, Vec::new());
+    let commits = repo.head()?.into_iter().chain(repo.merging()?);
+    let sides = commits.map(|commit| gate.side(Some(commit))).collect::<Result<Vec<_>>>()?;
+    let config = sides.iter().find_map(|side| side.config()).cloned().unwrap_or_default();
+    let shape = match config.guarding(path) {
+        Some((Role::Log, Policy::GrowOnly)) => Shape::Growing,
+        Some((_, Policy::GrowOnly)) => Shape::Sections,
+        Some((_, Policy::Frozen | Policy::Ticks | Policy::Canon)) => {
+            bail!("{path} is not merged entry by entry")
+        }
+        _ if sides.len() > 1 => Shape::Appended,
+        _ => Shape::Replayed,
+    };
+    // A removal made under no policy does not carry over, and without a base nothing is removed.
+    let has_policy = |side: &crate::guard::Side<'_>| side.config().is_some();
+    let removals_count = sides.iter().all(has_policy) || !sides.iter().any(has_policy);
+    let (base, their_text) = (store::read_named(base)?, store::read_named(theirs)?);
+    let our_text = store::read_named(ours)?;
+    let base = if removals_count { base } else { merge::common(&base, &our_text, &their_text) };
+    Ok(std::fs::write(ours, merge::merge(&base, &our_text, &their_text, shape))?)
+}
