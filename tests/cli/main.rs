@@ -4,6 +4,8 @@ mod agent;
 mod sandbox;
 
 mod docs;
+mod install;
+mod install_team;
 mod lesson;
 mod log;
 mod task;
