@@ -9,7 +9,9 @@ mod lesson;
 mod log;
 mod manual;
 mod out;
+mod preflight;
 mod resume;
+mod search;
 mod step;
 mod task;
 mod uninstall;
@@ -40,6 +42,8 @@ enum Command {
     Resume(resume::Command),
     Task(task::Command),
     Lesson(lesson::Command),
+    Preflight(preflight::Command),
+    Search(search::Command),
     Install(install::Command),
     Uninstall(uninstall::Command),
     Doctor(doctor::Command),
@@ -74,6 +78,8 @@ impl Command {
             Self::Resume(command) => command.run(),
             Self::Task(command) => command.run(),
             Self::Lesson(command) => command.run(),
+            Self::Preflight(command) => command.run(),
+            Self::Search(command) => command.run(),
             Self::Install(command) => command.run(),
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),

@@ -47,6 +47,19 @@ pub fn filled_lines(bytes: &[u8]) -> impl Iterator<Item = Line<'_>> {
     lines(bytes).filter(|line| !line.is_blank())
 }
 
+/// Which line each byte of a file is on.
+pub struct LineNumbers(Vec<usize>);
+
+impl LineNumbers {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(lines(bytes).map(|line| line.end).collect())
+    }
+
+    pub fn at(&self, offset: usize) -> usize {
+        1 + self.0.partition_point(|end| *end <= offset)
+    }
+}
+
 pub fn same_text(one: &[u8], other: &[u8]) -> bool {
     filled_lines(one).map(|line| line.text).eq(filled_lines(other).map(|line| line.text))
 }

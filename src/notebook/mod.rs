@@ -6,6 +6,7 @@ pub mod driver;
 mod judge;
 mod lessons;
 pub mod log;
+pub mod recall;
 pub mod store;
 pub mod tasks;
 

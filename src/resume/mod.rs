@@ -2,8 +2,10 @@
 
 mod changes;
 mod fit;
+mod lessons;
 mod log;
 mod plan;
+mod queue;
 mod section;
 mod warnings;
 
@@ -20,8 +22,15 @@ use fit::Fitted;
 pub const DEFAULT_BUDGET: usize = 9000;
 
 /// Each adds its sections and warnings. One that fails becomes a warning, and the rest go on.
-const GATHERERS: &[fn(&State<'_>, &mut Prelude) -> Result<()>] =
-    &[warnings::gather, plan::gather, plan::gather_canon, log::gather, log::gather_failures];
+const GATHERERS: &[fn(&State<'_>, &mut Prelude) -> Result<()>] = &[
+    warnings::gather,
+    plan::gather,
+    plan::gather_canon,
+    log::gather,
+    log::gather_failures,
+    lessons::gather,
+    queue::gather,
+];
 
 #[derive(Default)]
 pub struct Prelude {
@@ -128,6 +137,7 @@ impl Prelude {
             ("entries", Part::Entries),
             ("failures", Part::Failures),
             ("lessons", Part::Lessons),
+            ("handoff", Part::Handoff),
             ("tasks", Part::Tasks),
             ("gist", Part::Gist),
         ] {

@@ -18,6 +18,7 @@ pub enum Part {
     Entries,
     Failures,
     Lessons,
+    Handoff,
     Tasks,
     Gist,
     Status,
@@ -33,7 +34,7 @@ impl Part {
             Self::Warnings | Self::Position => 12,
             Self::Failures | Self::Lessons => 10,
             Self::Goal | Self::Tasks => 8,
-            Self::Outline | Self::Standing | Self::Gist => 5,
+            Self::Outline | Self::Standing | Self::Handoff | Self::Gist => 5,
             Self::OutOfScope | Self::Status | Self::Diffstat => 4,
         }
     }

@@ -8,4 +8,5 @@ mod install;
 mod install_team;
 mod lesson;
 mod log;
+mod recall;
 mod task;

@@ -1,0 +1,144 @@
+//! Asking all that was ever written down: the memory files, the archive and abandoned attempts.
+
+mod preflight;
+mod search;
+mod term;
+mod topic;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Notebook;
+use super::dated::stem_and_extension;
+use crate::config::{Role, file_name};
+use crate::git::{Blob, Kind, Select};
+use crate::memory::text::reject_utf16;
+
+/// Below this, each abandoned attempt has a ref of its name.
+pub const ABANDONED: &str = "refs/scratch/attempts/";
+
+/// Where something is written.
+#[derive(Clone, Debug, Serialize)]
+pub struct Place {
+    /// The abandoned attempt that holds it, unless the work tree does.
+    pub attempt: Option<String>,
+    /// `None` for what an attempt said as it was abandoned.
+    pub path: Option<String>,
+    pub line: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.path, &self.attempt) {
+            (Some(path), Some(attempt)) => write!(f, "{path}:{} in abandoned {attempt}", self.line),
+            (Some(path), None) => write!(f, "{path}:{}", self.line),
+            (None, attempt) => write!(f, "abandoned {}", attempt.as_deref().unwrap_or_default()),
+        }
+    }
+}
+
+struct Document {
+    attempt: Option<String>,
+    path: Option<String>,
+    /// For a file in the archive, what it was before.
+    role: Role,
+    /// Whether it is a plan that has a later version.
+    is_superseded: bool,
+    bytes: Blob,
+}
+
+impl Document {
+    fn place(&self, line: usize) -> Place {
+        Place { attempt: self.attempt.clone(), path: self.path.clone(), line }
+    }
+}
+
+#[derive(Default)]
+struct Shelf {
+    /// The live files, then the archive, then abandoned attempts. The first copy of a text counts.
+    documents: Vec<Document>,
+    /// Why a file was left out.
+    warnings: Vec<String>,
+}
+
+impl Notebook {
+    fn shelf(&self) -> Result<Shelf> {
+        let (repo, config) = (&self.repo, &self.config);
+        let select = Select {
+            folder: &|folder| config.may_guard_in(folder),
+            file: &|path| config.guarding(path).is_some_and(|(role, _)| role != Role::Settings),
+        };
+        let mut shelf = Shelf::default();
+        let mut paths = self.list(select)?;
+        paths.reverse();
+        paths.sort_by_key(|path| config.is_archive(path));
+        let newest = paths.iter().filter_map(|path| config.plan_version(path)).max();
+        for path in paths {
+            let bytes = self.read(&path).map(|bytes| bytes.unwrap_or_default().into());
+            self.shelve(&mut shelf, None, path, newest, bytes);
+        }
+        let head = repo.head()?.map(|head| repo.tree_of(head)).transpose()?;
+        let mut seen = HashSet::new();
+        for (name, id) in repo.refs(ABANDONED)? {
+            let commit = repo.commit(id)?;
+            // Its message is the entry that tells why it ended.
+            let (attempt, bytes) = (Some(name.clone()), commit.message.into_bytes().into());
+            shelf.documents.push(Document {
+                attempt,
+                path: None,
+                role: Role::Log,
+                is_superseded: false,
+                bytes,
+            });
+            let changes = repo.changes(head, commit.tree, select)?.into_iter();
+            let files: Vec<_> = changes
+                .filter_map(|(path, entry)| {
+                    Some((path, entry.filter(|entry| entry.kind == Kind::File)?))
+                })
+                .collect();
+            let newest = files.iter().filter_map(|(path, _)| config.plan_version(path)).max();
+            for (path, entry) in files.into_iter().filter(|(_, entry)| seen.insert(entry.id)) {
+                let bytes = repo
+                    .blob(entry.id, &path)
+                    .and_then(|bytes| reject_utf16(&path, &bytes).map(|()| bytes));
+                self.shelve(&mut shelf, Some(name.clone()), path, newest, bytes);
+            }
+        }
+        Ok(shelf)
+    }
+
+    /// One file that cannot be read hides none of the others.
+    fn shelve(
+        &self,
+        shelf: &mut Shelf,
+        attempt: Option<String>,
+        path: String,
+        newest_plan: Option<u32>,
+        bytes: Result<Blob>,
+    ) {
+        let config = &self.config;
+        let was = |live: &str| {
+            file_name(&path).to_lowercase().contains(&stem_and_extension(live).0.to_lowercase())
+        };
+        let role = match config.guarding(&path) {
+            Some((Role::Archive, _)) if was(&config.lessons.path) => Role::Lessons,
+            Some((Role::Archive, _)) if was(&config.log.path) => Role::Log,
+            other => other.map_or(Role::Other, |(role, _)| role),
+        };
+        let is_superseded =
+            config.plan_version(&path).is_some_and(|version| Some(version) < newest_plan);
+        match bytes {
+            Ok(bytes) => shelf.documents.push(Document {
+                attempt,
+                path: Some(path),
+                role,
+                is_superseded,
+                bytes,
+            }),
+            Err(error) => shelf.warnings.push(format!("{error:#}")),
+        }
+    }
+}

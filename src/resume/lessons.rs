@@ -1,0 +1,57 @@
+//! The lessons in force, and what the last session handed over.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Block, Part, Prelude, Section, bullet, show_command};
+use crate::attempt::State;
+use crate::memory::lessons::Scratchpad;
+use crate::memory::text::{count, decode, lines};
+
+pub(super) fn gather(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
+    let (view, config) = (&state.view, &state.view.config.lessons);
+    let path = &config.path;
+    let Some(bytes) = view.current(path)? else { return Ok(()) };
+    let pad = Scratchpad::parse(&bytes);
+    // Past `max_lines` another warning says so.
+    let length = lines(&bytes).count();
+    if length <= config.max_lines
+        && pad.is_crowded(config.max_lines)
+        && pad.consolidated(config.max_lines, false).is_some()
+    {
+        prelude.warn(format!(
+            "{path} has {length} lines and {}; run `git scratch lesson consolidate`",
+            count(pad.sessions.len(), "session")
+        ));
+    }
+    let (title, file_command) = (format!("Lessons ({path})"), show_command(state, path, false));
+    if pad.is_prose() {
+        let block = Block::new(decode(bytes.trim_ascii_end()), Value::Null);
+        prelude.add(Section::new(Part::Lessons, title, "line", file_command, [block]));
+        return Ok(());
+    }
+    let command = if view.notebook.is_some() { "git scratch lesson list" } else { &file_command };
+    let blocks =
+        pad.in_force().into_iter().map(|lesson| Block::new(bullet(&lesson.brief()), lesson));
+    prelude.add(Section::new(Part::Lessons, title, "lesson", command, blocks));
+
+    if let Some(last) = pad.sessions.last() {
+        let items = [("guardrail", &last.guardrails), ("risk", &last.risks)].into_iter();
+        let blocks = items.flat_map(|(kind, texts)| {
+            texts.iter().map(move |text| {
+                Block::new(
+                    bullet(&format!("{kind}: {text}")),
+                    json!({ "kind": kind, "text": text }),
+                )
+            })
+        });
+        prelude.add(Section::new(
+            Part::Handoff,
+            format!("Last handoff ({})", last.heading),
+            "item",
+            file_command,
+            blocks,
+        ));
+    }
+    Ok(())
+}
