@@ -1,17 +1,33 @@
 //! Attempts: what state one is in, and the workflows that start, steer and end one.
 
+mod abandon;
 mod base;
 mod ended;
+mod finish;
+mod list;
+mod name;
 mod note;
 mod progress;
 mod record;
+mod retry;
+mod revise;
+mod share;
+mod start;
 mod state;
+mod transaction;
 mod view;
 
+pub use abandon::{Saved, abandon, reopen};
 pub use base::Base;
 pub use ended::{ABANDONED, Abandoned};
-pub use note::{Added, Closing, Evidence, Note, add_entry, close_step};
+pub use finish::finish;
+pub use list::{Standing, Summary, compare, list};
+pub use note::{Added, Closing, Evidence, Note, add_entry, close_step, name_some};
 pub use progress::ActivePlan;
 pub use record::Record;
+pub use retry::retry;
+pub use revise::{Revision, init_plan, revise};
+pub use share::{Shared, fetch, push};
+pub use start::{Start, Started, start};
 pub use state::{Failure, State, UNLOGGED_LIMIT};
 pub use view::{Settled, View, settled_notebook};

@@ -146,7 +146,7 @@ fn with_run(draft: Draft, ran: Option<&Ran>) -> Draft {
 }
 
 /// `a, b, and 3 more`.
-pub(super) fn name_some(names: &[String], limit: usize) -> String {
+pub fn name_some(names: &[String], limit: usize) -> String {
     let mut named: Vec<_> =
         names.iter().take(limit).map(|name| mask_text(&one_line(name))).collect();
     named.extend((names.len() > limit).then(|| format!("and {} more", names.len() - limit)));
@@ -156,7 +156,7 @@ pub(super) fn name_some(names: &[String], limit: usize) -> String {
 impl State<'_> {
     pub fn require_step(&self, id: &str) -> Result<&Step> {
         let Some(active) = &self.plan else {
-            self.problems.first().map_or(Ok(()), |problem| Err(anyhow::anyhow!("{problem}")))?;
+            self.require_readable()?;
             bail!("there is no plan; write one with `git scratch plan init GOAL`");
         };
         let ids: Vec<_> = active.plan.steps.iter().map(|step| step.id.clone()).collect();

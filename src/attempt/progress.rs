@@ -6,7 +6,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::{Record, View};
-use crate::config::Policy;
+use crate::config::{Policy, file_name};
 use crate::git::Blob;
 use crate::memory::entry::Event;
 use crate::memory::plan::{Plan, Step};
@@ -51,9 +51,11 @@ impl ActivePlan {
     ) -> Result<()> {
         let mut by_version: BTreeMap<String, Vec<&Record>> = BTreeMap::new();
         let mut version = self.path.clone();
+        let folder = self.path.strip_suffix(file_name(&self.path)).unwrap_or_default();
         for record in records.filter(|record| record.event.is_some()) {
-            let named =
-                record.entry().plan().filter(|path| view.config.plan_version(path).is_some());
+            // In the archive, the versions stand in another folder than the entries name.
+            let named = record.entry().plan().map(|path| format!("{folder}{}", file_name(&path)));
+            let named = named.filter(|path| view.config.plan_version(path).is_some());
             version = named.unwrap_or(version);
             if record.is(Event::Done) {
                 by_version.entry(version.clone()).or_default().push(record);
@@ -94,7 +96,7 @@ fn unticked(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// An entry names a step by id and title, so a plan that was replaced in place inherits nothing.
-pub fn close(steps: &mut [Step], records: &[&Record]) {
+fn close(steps: &mut [Step], records: &[&Record]) {
     let by_id: HashMap<_, _> =
         steps.iter().zip(0..).map(|(s, at)| (s.id.to_lowercase(), at)).collect();
     let titles: Vec<_> = steps.iter().map(|step| one_line(&step.title)).collect();

@@ -121,6 +121,11 @@ impl<'a> State<'a> {
         all.filter(|failure| seen.insert(failure.clone())).collect()
     }
 
+    /// For commands that must not go on with a part of the state.
+    pub fn require_readable(&self) -> Result<()> {
+        self.problems.first().map_or(Ok(()), |problem| Err(anyhow::anyhow!("{problem}")))
+    }
+
     /// The merge base with the base.
     pub fn fork(&self) -> Option<Id> {
         self.base.as_ref()?.fork

@@ -1,9 +1,12 @@
 //! The command line: one short file a command, with its arguments, help, one call and printing.
 
+mod abandon;
 mod agent;
+mod attempt;
 mod completions;
 mod doctor;
 mod hook;
+mod finish;
 mod install;
 mod lesson;
 mod log;
@@ -12,6 +15,10 @@ mod out;
 mod preflight;
 mod resume;
 mod search;
+mod plan;
+mod retry;
+mod start;
+mod status;
 mod step;
 mod task;
 mod uninstall;
@@ -37,6 +44,15 @@ struct Cli {
 enum Command {
     #[command(subcommand)]
     Log(log::Command),
+    Start(start::Command),
+    Status(status::Command),
+    #[command(subcommand)]
+    Plan(plan::Command),
+    Abandon(abandon::Command),
+    Retry(retry::Command),
+    Finish(finish::Command),
+    #[command(subcommand)]
+    Attempt(attempt::Command),
     #[command(subcommand)]
     Step(step::Command),
     Resume(resume::Command),
@@ -74,6 +90,13 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Log(command) => command.run(),
+            Self::Start(command) => command.run(),
+            Self::Status(command) => command.run(),
+            Self::Plan(command) => command.run(),
+            Self::Abandon(command) => command.run(),
+            Self::Retry(command) => command.run(),
+            Self::Finish(command) => command.run(),
+            Self::Attempt(command) => command.run(),
             Self::Step(command) => command.run(),
             Self::Resume(command) => command.run(),
             Self::Task(command) => command.run(),

@@ -12,6 +12,7 @@ mod refs;
 mod settings;
 mod status;
 mod tree;
+mod work;
 
 use std::fmt;
 use std::path::{Path, PathBuf};

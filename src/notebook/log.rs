@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Notebook, now};
-use crate::config::{CONFIG_PATH, Config, Policy, file_name, is_under};
+use crate::config::{CONFIG_PATH, Config, LogTable, Policy, file_name, is_under};
 use crate::git::{Kind, Select, digest};
 use crate::guard::secrets;
 use crate::memory::canon;
@@ -29,7 +29,10 @@ pub struct Rotation {
 impl Notebook {
     /// The log to build on. One that a sparse checkout left out, or that was deleted, is not empty.
     pub fn log_text(&self) -> Result<Vec<u8>> {
-        let path = &*self.config.log.path;
+        self.log_at(&self.config.log.path)
+    }
+
+    fn log_at(&self, path: &str) -> Result<Vec<u8>> {
         if let Some(bytes) = self.read(path)? {
             return Ok(bytes);
         }
@@ -47,18 +50,19 @@ impl Notebook {
         Ok(bytes)
     }
 
-    /// `log` with `draft` as its newest entry, and that entry's text.
+    /// The log of `table` with `draft` as its newest entry, and that entry's text.
     pub fn log_with(
         &self,
-        log: &[u8],
+        table: &LogTable,
         draft: &Draft,
         plan: Option<&str>,
     ) -> Result<(Vec<u8>, String)> {
+        let log = &self.log_at(&table.path)?;
         let entry = draft.render(now()?, plan, bullet(log));
         secrets::refuse_in("the entry", &entry)?;
         let parsed = Log::parse(log);
         let must_append =
-            self.config.log.policy == Policy::AppendOnly && self.root.join(CONFIG_PATH).exists();
+            table.policy == Policy::AppendOnly && self.root.join(CONFIG_PATH).exists();
         let order = if must_append { Order::OldestFirst } else { parsed.order };
         Ok((parsed.with(entry.as_bytes(), order), entry))
     }
@@ -66,7 +70,7 @@ impl Notebook {
     /// Adds one whole entry, and returns its text.
     pub fn append_entry(&self, draft: &Draft, plan: Option<&str>) -> Result<String> {
         let writer = self.lock()?;
-        let (log, entry) = self.log_with(&self.log_text()?, draft, plan)?;
+        let (log, entry) = self.log_with(&self.config.log, draft, plan)?;
         writer.write(&self.config.log.path, &log)?;
         Ok(entry)
     }

@@ -11,7 +11,7 @@ use crate::memory::text::{clip, count, printable};
 const LEAST_TEXT: usize = 40;
 /// Text is cleaned this far past a cut, so that the cut never hides a secret from the mask.
 const MASK_MARGIN: usize = 4096;
-const FULL: &str = "git scratch resume --full";
+pub const FULL: &str = "git scratch resume --full";
 
 /// Something that was left out.
 #[derive(Clone, Debug, Serialize)]

@@ -3,6 +3,7 @@
 mod changes;
 mod fit;
 mod lessons;
+mod glance;
 mod log;
 mod plan;
 mod queue;
@@ -12,6 +13,7 @@ mod warnings;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+pub use glance::{Glance, PlanGlance, glance};
 pub use section::{Block, Part, Section};
 
 use crate::attempt::{Settled, State, View, settled_notebook};
@@ -102,7 +104,7 @@ impl Prelude {
     fn fit(mut self) -> (String, Vec<Fitted>, Value) {
         let warnings = std::mem::take(&mut self.warnings);
         let blocks = warnings.iter().map(|warning| Block::new(bullet(warning), warning));
-        self.add(Section::new(Part::Warnings, "Warnings", "warning", "git scratch status", blocks));
+        self.add(Section::new(Part::Warnings, "Warnings", "warning", fit::FULL, blocks));
         self.sections.sort_by_key(|section| section.part);
         let (text, fitted) = fit::fit(&self.sections, self.budget);
         (text, fitted, self.facts)

@@ -8,7 +8,6 @@ use crate::attempt::{ActivePlan, State};
 use crate::config::{CONFIG_PATH, Role};
 use crate::git::Select;
 use crate::memory::canon;
-use crate::memory::entry::{Event, Field};
 use crate::memory::text::{clip, decode, one_line, same_text};
 
 const TITLE_BYTES: usize = 120;
@@ -73,8 +72,7 @@ fn position(state: &State<'_>) -> Result<Vec<String>> {
             (_, 0) => format!("Plan: {}{mark}", active.path),
             (done, total) => format!("Plan: {}{mark}, {done} of {total} steps done", active.path),
         });
-        let revision = state.own().rfind(|record| record.is(Event::Revise));
-        let reason = revision.and_then(|record| record.value(Field::Reason));
+        let reason = state.revision_reason();
         lines.extend(reason.map(|reason| format!("Revised because: {}", one_line(reason))));
     } else if state.records.is_empty() && view.notebook.is_some() {
         lines.push("No plan yet: `git scratch plan init GOAL` writes one.".into());

@@ -3,10 +3,15 @@
 mod agent;
 mod sandbox;
 
+mod attempt;
 mod docs;
 mod install;
 mod install_team;
 mod lesson;
 mod log;
 mod recall;
+mod plan;
+mod resume;
+mod start;
+mod story;
 mod task;

@@ -1,0 +1,101 @@
+//! Starting again from the base, with what the failed attempt has taught.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::abandon::{Saved, epitaph, forget_branch, put_away};
+use super::name::{Taken, first_free};
+use super::start::{Opening, Started};
+use super::transaction::{Place, Transaction};
+use super::{Abandoned, Settled, State, View};
+
+use crate::git::Id;
+use crate::guard::secrets::{mask, mask_text};
+use crate::memory::entry::{Draft, Event, Field};
+use crate::notebook::Notebook;
+use crate::refusal::refuse;
+
+#[derive(Serialize)]
+pub struct Retried {
+    pub abandoned: Saved,
+    pub started: Started,
+}
+
+/// Abandons the attempt and starts another with its newest plan, its lessons and its failures.
+pub fn retry(notebook: &Notebook, reason: Option<&str>) -> Result<Retried> {
+    let repo = &notebook.repo;
+    let retried = Transaction::run(notebook, |transaction| {
+        let old = State::here(notebook)?;
+        let (_, base) = old.require_attempt()?;
+        if old.is_finished {
+            refuse!("this attempt is finished; `git scratch start` begins another");
+        }
+        let last_failure = old.failures().pop().map(|failure| mask_text(&failure.to_string()));
+        let reason = reason.or(last_failure.as_deref()).unwrap_or("retried, with no reason given");
+        let tip = base.tip.with_context(|| base.why_missing(repo))?;
+        // A remote's branch that the attempt took in may be ahead of the local one.
+        let tip = match base.fork {
+            Some(fork) if repo.is_ancestor(tip, fork)? => fork,
+            _ => tip,
+        };
+        let Settled { config, .. } = Settled::read(repo, Some(tip), false)?;
+        let from = State::read(View::of(repo, &config, Some(tip), Some(base.name.clone()))?)?;
+        
+
+        let abandoned = put_away(transaction, &old, reason)?;
+        let states = [&old, &from];
+        let name = successor(&abandoned.attempt, &Taken::read(repo, &states)?)?;
+        transaction.create_ref(&format!("refs/heads/{name}"), tip)?;
+        transaction.switch(&Place::Branch(name.clone()))?;
+        for (path, bytes) in lessons(&old, abandoned.commit, &from.view)? {
+            transaction.put(&path, Some(&bytes))?;
+        }
+        let plan = old.plan.as_ref();
+        let mut carried: Vec<_> = earlier_ends(&old, &from).map(|draft| (draft, None)).collect();
+        carried.push((
+            epitaph(&old, &abandoned.attempt, reason),
+            plan.map(|active| active.path.clone()),
+        ));
+        let opening = Opening {
+            name,
+            base: base.name.clone(),
+            from: &from,
+            plan: plan.or(from.plan.as_ref()).map(|active| active.bytes.clone()),
+            carried,
+            retries: Some(abandoned.attempt.clone()),
+        };
+        Ok(Retried { started: opening.commit(transaction)?, abandoned })
+    })?;
+    forget_branch(repo, &retried.abandoned.attempt)?;
+    Ok(retried)
+}
+
+/// `ledger-3` after `ledger-2`, but `issue-12-2` after `issue-12`.
+fn successor(name: &str, taken: &Taken<'_>) -> Result<String> {
+    let stem = match name.rsplit_once('-') {
+        Some((stem, number)) if number.parse::<u32>().is_ok() && taken.has(stem)? => stem,
+        _ => name,
+    };
+    first_free(stem, |name| taken.has(name))
+}
+
+/// The entries of earlier retries that the base has not got, oldest first.
+fn earlier_ends(old: &State<'_>, from: &State<'_>) -> impl Iterator<Item = Draft> {
+    let known = from.abandoned_in_log();
+    let is_new = move |end: &Abandoned| known.iter().all(|known| known.name != end.name);
+    old.abandoned_in_log().into_iter().rev().filter(is_new).map(|end| {
+        Draft::new("abandoned earlier")
+            .event(Event::Abandon)
+            .with_all(Field::Reason, end.reason.map(|reason| mask_text(&reason)))
+            .with_all(Field::Failed, end.failures.iter().map(|failure| mask_text(failure)))
+            .with(Field::Attempt, end.name)
+    })
+}
+
+/// The lessons as the attempt left them, and the archive files that it moved some to. They are read
+/// from the `saved` commit, so an ignored file stays out of git.
+fn lessons(old: &State<'_>, saved: Id, base: &View<'_>) -> Result<Vec<(String, Vec<u8>)>> {
+    let path = &*old.view.config.lessons.path;
+    let Some(ours) = old.view.at(saved)?.committed(path)?.or(old.view.committed(path)?) else { return Ok(Vec::new()) };
+    Ok(vec![(base.config.lessons.path.to_string(), mask(&ours))])
+}

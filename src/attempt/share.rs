@@ -1,0 +1,155 @@
+//! Sending abandoned attempts to a remote, and getting those of others.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::ABANDONED;
+use super::abandon::untracked_in;
+use super::name::{clashes, first_free};
+use crate::git::{Commit, Id, Kind, Repo, Select};
+use crate::guard::secrets;
+use crate::memory::text::lines;
+use crate::refusal::refuse;
+
+/// A larger file is not read into memory to be scanned.
+const SCAN_LIMIT: u64 = 64 << 20;
+
+#[derive(Serialize)]
+pub struct Shared {
+    pub remote: String,
+    pub attempts: Vec<Moved>,
+}
+
+#[derive(Serialize)]
+pub struct Moved {
+    /// As it is called where it arrived: another attempt may have had its name there.
+    pub name: String,
+    pub from: String,
+    /// Its files that no commit of the attempt had.
+    pub untracked: Vec<String>,
+}
+
+/// Pushes the abandoned attempts that `remote` lacks. No gate has seen them, so all that they add
+/// is scanned first, for secrets and for `needles`.
+pub fn push(repo: &Repo, remote: Option<&str>, needles: &[String]) -> Result<Shared> {
+    let remote = choose_remote(repo, remote)?;
+    let moves = missing(repo.refs(ABANDONED)?, repo.remote_refs(&remote, ABANDONED)?)?;
+    let mut scanned = HashSet::new();
+    for (from, _, id) in &moves {
+        for commit in repo.rev_list(&[&id.to_string(), "--not", &format!("--remotes={remote}")])? {
+            if scanned.insert(commit)
+                && let Some(what) = unfit(repo, &repo.commit(commit)?, needles)?
+            {
+                refuse!(
+                    "nothing was pushed: in {from}, {what}. Take it out after `git scratch attempt reopen {from}` and abandon \
+                     again, or drop the attempt with `git update-ref -d {ABANDONED}{from}`. A secret in a commit of the \
+                     branch needs that commit rewritten."
+                );
+            }
+        }
+    }
+    transfer(repo, &["push", "-q", "--no-follow-tags"], remote, moves)
+}
+
+/// Fetches the abandoned attempts that this clone lacks.
+pub fn fetch(repo: &Repo, remote: Option<&str>) -> Result<Shared> {
+    let remote = choose_remote(repo, remote)?;
+    let moves = missing(repo.remote_refs(&remote, ABANDONED)?, repo.refs(ABANDONED)?)?;
+    transfer(
+        repo,
+        &["fetch", "-q", "--no-tags", "--no-prune", "--no-write-fetch-head"],
+        remote,
+        moves,
+    )
+}
+
+fn choose_remote(repo: &Repo, given: Option<&str>) -> Result<String> {
+    let usual = || repo.setting("remote.pushDefault").or_else(|| repo.remotes().into_iter().next());
+    given
+        .map(str::to_owned)
+        .or_else(usual)
+        .context("this repository has no remote; add one with `git remote add origin URL`")
+}
+
+/// Each of `source` that `target` lacks under any name, with a name that is free there.
+fn missing(
+    source: Vec<(String, Id)>,
+    target: Vec<(String, Id)>,
+) -> Result<Vec<(String, String, Id)>> {
+    let (mut taken, mut held): (Vec<_>, HashSet<_>) = target.into_iter().unzip();
+    let mut moves = Vec::new();
+    for (from, id) in source.into_iter().filter(|(_, id)| held.insert(*id)) {
+        let to = first_free(&from, |name| Ok(clashes(name, &taken)))?;
+        taken.push(to.clone());
+        moves.push((from, to, id));
+    }
+    Ok(moves)
+}
+
+fn transfer(
+    repo: &Repo,
+    command: &[&str],
+    remote: String,
+    moves: Vec<(String, String, Id)>,
+) -> Result<Shared> {
+    if !moves.is_empty() {
+        let refspecs =
+            moves.iter().map(|(from, to, _)| format!("{ABANDONED}{from}:{ABANDONED}{to}"));
+        repo.git().args(command).args(["--", &remote]).args(refspecs).run()?;
+    }
+    let moved = moves
+        .into_iter()
+        .map(|(from, name, id)| Ok(Moved { name, from, untracked: untracked_in(repo, id)? }));
+    Ok(Shared { remote, attempts: moved.collect::<Result<_>>()? })
+}
+
+/// What `commit` adds that must not be published.
+fn unfit(repo: &Repo, commit: &Commit, needles: &[String]) -> Result<Option<String>> {
+    if let Some((_, what)) = first_leak(commit.message.as_bytes(), b"", needles) {
+        return Ok(Some(format!("the message of {} holds {what}", commit.id.short())));
+    }
+    let parent = commit.parents.first().map(|parent| repo.tree_of(*parent)).transpose()?;
+    for (path, entry) in repo.changes(parent, commit.tree, Select::ALL)? {
+        let Some(entry) = entry.filter(|entry| entry.kind == Kind::File) else { continue };
+        if repo.size(entry.id)? > SCAN_LIMIT {
+            return Ok(Some(format!("{path} is too large to scan for secrets")));
+        }
+        let new = repo.large_blob(entry.id)?;
+        if first_leak(&new, b"", needles).is_none() {
+            continue;
+        }
+        let mut old = Vec::new();
+        for parent in &commit.parents {
+            let before =
+                repo.entry(repo.tree_of(*parent)?, &path)?.filter(|entry| entry.kind == Kind::File);
+            old.extend(
+                before.map(|entry| repo.large_blob(entry.id)).transpose()?.unwrap_or_default(),
+            );
+            old.push(b'\n');
+        }
+        if let Some((line, what)) = first_leak(&new, &old, needles) {
+            return Ok(Some(format!("{path}:{line} holds {what}")));
+        }
+    }
+    Ok(None)
+}
+
+/// The number of the first line of `new` that leaks and that `old` lacks, and what it leaks.
+fn first_leak(new: &[u8], old: &[u8], needles: &[String]) -> Option<(usize, String)> {
+    let known: HashSet<_> = lines(old).map(|line| line.text).collect();
+    let secret = secrets::scan(new).into_iter().find(|secret| !known.contains(secret.line.text));
+    secret.map(|secret| (secret.line.number, format!("what looks like {}", secret.kind))).or_else(
+        || {
+            let names = |text: &[u8]| {
+                needles.iter().any(|needle| {
+                    text.to_ascii_lowercase().contains_str(needle.to_ascii_lowercase())
+                })
+            };
+            let line = lines(new).find(|line| names(line.text) && !known.contains(line.text))?;
+            Some((line.number, "the address of the plan's secret Gist".into()))
+        },
+    )
+}

@@ -1,0 +1,157 @@
+//! `git scratch plan`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{Outcome, out};
+use crate::attempt::{self, Revision, State};
+use crate::memory::plan::{Plan, Step};
+use crate::notebook::{Notebook, store};
+
+/// Write, read and revise the plan
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  git scratch plan init \"Export invoices as PDF\"")]
+pub enum Command {
+    /// Write a plan to fill in
+    #[command(after_help = "Example:\n  git scratch plan init \"Export invoices as PDF\"")]
+    Init(Init),
+    /// Print the goal and the steps, and which are done
+    #[command(after_help = "Example:\n  git scratch plan show")]
+    Show(Show),
+    /// Commit the next version of the plan; only steps whose text is unchanged stay done
+    #[command(
+        after_help = "Example:\n  git scratch plan revise new-plan.md -m \"the customer wants CSV first\""
+    )]
+    Revise(Revise),
+}
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// What is to be done, in a sentence
+    goal: String,
+}
+
+#[derive(clap::Args)]
+pub struct Show {
+    /// Read this file instead, in a repository or not
+    #[arg(long, value_name = "PATH")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    format: out::Format,
+}
+
+#[derive(clap::Args)]
+pub struct Revise {
+    /// The new plan; `-` reads it from standard input
+    file: PathBuf,
+    /// Why the plan changes
+    #[arg(short, long = "message", value_name = "WHY", allow_hyphen_values = true)]
+    message: String,
+    #[command(flatten)]
+    format: out::Format,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Init(init) => init.run(),
+            Self::Show(show) => show.run(),
+            Self::Revise(revise) => revise.run(),
+        }
+    }
+}
+
+impl Init {
+    fn run(self) -> Result<Outcome> {
+        let path = attempt::init_plan(&Notebook::discover()?, &self.goal)?;
+        out::say(format!("Wrote {path}. Fill in its steps, then run `git scratch start`."));
+        Ok(Outcome::Success)
+    }
+}
+
+impl Show {
+    fn run(self) -> Result<Outcome> {
+        let (path, plan, revision) = match &self.file {
+            Some(file) => {
+                (file.display().to_string(), Plan::parse(&store::read_named(file)?), None)
+            }
+            None => {
+                let notebook = Notebook::discover()?;
+                let state = State::here(&notebook)?;
+                state.require_readable()?;
+                let revision = state.revision()?;
+                let active = state
+                    .plan
+                    .context("there is no plan; write one with `git scratch plan init GOAL`")?;
+                (active.path, active.plan, revision)
+            }
+        };
+        let Plan { goal, out_of_scope, steps } = plan;
+        if self.format.json {
+            let steps: Vec<_> = steps
+                .iter()
+                .map(|s| json!({ "id": s.id, "title": s.title, "done": s.done }))
+                .collect();
+            out::json(
+                &json!({ "path": path, "goal": goal, "out_of_scope": out_of_scope, "steps": steps, "revision": revision }),
+            )?;
+            return Ok(Outcome::Success);
+        }
+        goal.iter().for_each(|goal| out::styled(&[(out::BOLD, goal)]));
+        match steps.iter().filter(|step| step.done).count() {
+            _ if steps.is_empty() => out::say(format!(
+                "{path} lists no steps; give each a heading such as `## Step 1: Title`"
+            )),
+            done => out::say(format!("{path}: {done} of {} steps done\n", steps.len())),
+        }
+        steps.iter().for_each(print_step);
+        if let Some(revision) = &revision {
+            out::say("");
+            print_revision(revision);
+        }
+        Ok(Outcome::Success)
+    }
+}
+
+impl Revise {
+    fn run(self) -> Result<Outcome> {
+        let notebook = Notebook::discover()?;
+        let revised = attempt::revise(&notebook, &store::read_named(&self.file)?, &self.message)?;
+        if self.format.json {
+            out::json(&revised)?;
+            return Ok(Outcome::Success);
+        }
+        print_revision(&revised.revision);
+        for (what, ids) in [
+            ("Steps that stay done", &revised.done),
+            ("Steps that were done and have changed", &revised.reopened),
+        ] {
+            if !ids.is_empty() {
+                out::say(format!("{what}: {}", ids.join(", ")));
+            }
+        }
+        Ok(Outcome::Success)
+    }
+}
+
+fn print_step(step: &Step) {
+    let (mark, style) =
+        if step.done { ((out::GOOD, "[x]"), out::DIM) } else { ((out::PLAIN, "[ ]"), out::PLAIN) };
+    out::styled(&[mark, (style, &format!(" {} {}", step.id, step.title))]);
+}
+
+fn print_revision(Revision { path, reason, diff }: &Revision) {
+    let reason = reason.as_deref().unwrap_or("the log gives no reason");
+    out::styled(&[(out::BOLD, &format!("Revised as {path}: {reason}"))]);
+    // The mask needs all the lines of a key together.
+    for line in crate::guard::secrets::mask_text(diff).lines() {
+        let style = match line.chars().next() {
+            Some('+') => out::GOOD,
+            Some('-') => out::BAD,
+            _ => out::PLAIN,
+        };
+        out::styled(&[(style, line)]);
+    }
+}

@@ -1,0 +1,56 @@
+//! `git scratch start`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Outcome, out};
+use crate::attempt::{self, Start, Started};
+use crate::memory::text::count;
+use crate::notebook::{Notebook, store};
+
+/// Begin an attempt: cut a branch named after the plan, and commit the plan and a first entry
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  git scratch start\n  git scratch start ledger --plan /tmp/plan.md --worktree ../ledger"
+)]
+pub struct Command {
+    /// A few words for the branch's name [default: the plan's goal]
+    name: Option<String>,
+    /// Take the plan from this file, or from standard input for `-`
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// Cut the branch from here [default: HEAD]
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Work in a new worktree, and leave this one as it is
+    #[arg(long, value_name = "DIR")]
+    worktree: Option<PathBuf>,
+    #[command(flatten)]
+    format: out::Format,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        let Self { name, plan, base, worktree, format } = self;
+        let notebook = Notebook::discover()?;
+        let plan = plan.as_deref().map(store::read_named).transpose()?;
+        let started = attempt::start(&notebook, Start { name, plan, base, worktree })?;
+        if format.json {
+            out::json(&started)?;
+        } else {
+            print(&started);
+        }
+        Ok(Outcome::Success)
+    }
+}
+
+pub(super) fn print(started: &Started) {
+    let Started { attempt, base, plan, steps, archived, worktree } = started;
+    let plan = plan
+        .as_ref()
+        .map_or("no plan".into(), |path| format!("{path} ({})", count(*steps, "step")));
+    out::say(format!("Started {attempt} from {base}, with {plan}."));
+    archived.iter().for_each(|path| out::say(format!("The earlier plan is now {path}.")));
+    worktree.iter().for_each(|folder| out::say(format!("Its worktree is {}.", folder.display())));
+}
