@@ -5,6 +5,7 @@ mod agent;
 mod attempt;
 mod completions;
 mod doctor;
+mod gist;
 mod hook;
 mod finish;
 mod install;
@@ -67,6 +68,8 @@ enum Command {
     #[command(subcommand)]
     Hook(hook::Command),
     #[command(subcommand)]
+    Gist(gist::Command),
+    #[command(subcommand)]
     Agent(agent::Command),
     Completions(completions::Command),
     Manual(manual::Command),
@@ -108,6 +111,7 @@ impl Command {
             Self::Doctor(command) => command.run(),
             Self::Verify(command) => command.run(),
             Self::Hook(command) => command.run(),
+            Self::Gist(command) => command.run(),
             Self::Agent(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Manual(command) => command.run(),

@@ -11,6 +11,7 @@ const URL: &str = "scratch.gist.url";
 const FOLDER: &str = "scratch.gist.clone";
 /// The ids of Gists that were linked before and still exist.
 const KEPT: &str = "scratch.gist.kept";
+const PROBE: &str = "scratch.gist.probe";
 
 #[derive(Clone, Debug)]
 pub struct Link {
@@ -61,7 +62,7 @@ impl Link {
 
     /// Links `repo` to this Gist. One that was linked before stays under the leak guard.
     pub fn write(&self, repo: &Repo) -> Result<()> {
-        let set = |key, value: &str| repo.git().args(["config", "--local", key, value]).run();
+        let set = |key, value: &str| repo.configure(&[key, value]);
         if let Some(old) = Self::read(repo)?.filter(|old| old.address != self.address) {
             set(KEPT, &[kept(repo), vec![old.address.id]].concat().join(" "))?;
         }
@@ -70,8 +71,15 @@ impl Link {
     }
 
     pub fn remove(repo: &Repo) -> Result<()> {
-        let unset = |key| repo.git().args(["config", "--local", "--unset-all", key]);
-        unset(FOLDER).succeeds()?;
-        unset(URL).run()
+        if !repo.local_settings(FOLDER)?.is_empty() {
+            repo.configure(&["--unset-all", FOLDER])?;
+        }
+        repo.configure(&["--unset-all", URL])
+    }
+
+    /// Fails where git's config cannot be written, as in an agent's sandbox.
+    pub fn check_writable(repo: &Repo) -> Result<()> {
+        repo.configure(&[PROBE, "true"]).context("a link to a Gist cannot be written here")?;
+        repo.configure(&["--unset-all", PROBE])
     }
 }

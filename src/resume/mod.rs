@@ -4,6 +4,7 @@ mod changes;
 mod fit;
 mod lessons;
 mod glance;
+mod gist;
 mod log;
 mod plan;
 mod queue;
@@ -32,6 +33,7 @@ const GATHERERS: &[fn(&State<'_>, &mut Prelude) -> Result<()>] = &[
     log::gather_failures,
     lessons::gather,
     queue::gather,
+    gist::gather,
 ];
 
 #[derive(Default)]

@@ -5,6 +5,7 @@ mod sandbox;
 
 mod attempt;
 mod docs;
+mod gist;
 mod install;
 mod install_team;
 mod lesson;

@@ -1,0 +1,56 @@
+//! The two things that only GitHub's API can do, in spellings that old and new `gh` share.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::address::Address;
+use super::files::Files;
+use crate::memory::text::printable;
+
+pub const HELPER: &str = "credential.helper=!gh auth git-credential";
+pub const MISSING: &str =
+    "gh is not on PATH; install it from https://cli.github.com, then run `gh auth login`";
+/// The exit code of a `gh` that has no token.
+const LOGGED_OUT: i32 = 4;
+
+pub fn is_installed() -> bool {
+    which::which("gh").is_ok()
+}
+
+/// Makes a secret Gist of `files`, which have to be text.
+pub fn create(description: &str, files: &Files) -> Result<Address> {
+    let folder = tempfile::tempdir()?;
+    for (name, bytes) in &files.0 {
+        std::fs::write(folder.path().join(name), bytes)?;
+    }
+    let mut gh = Command::new("gh");
+    gh.current_dir(folder.path()).args(["gist", "create", "--desc", description]);
+    let said = run(gh.args(files.names()))?;
+    Address::parse(said.lines().last().unwrap_or_default())
+        .context("gh gave no address; look in `gh gist list` before you try again")
+}
+
+/// No spelling of `gh gist delete` works in all versions.
+pub fn delete(address: &Address) -> Result<()> {
+    let path = format!("gists/{}", address.id);
+    run(Command::new("gh").args(["api", "--hostname", address.host(), "-X", "DELETE", &path]))
+        .map(drop)
+}
+
+fn run(gh: &mut Command) -> Result<String> {
+    ensure!(is_installed(), MISSING);
+    let output = gh.stdin(Stdio::null()).output().context("cannot start gh")?;
+    let said = printable(output.stderr);
+    let said = said.lines().filter(|line| !line.starts_with("- ")).collect::<Vec<_>>().join("\n");
+    match output.status.code() {
+        Some(0) => Ok(printable(output.stdout)),
+        Some(LOGGED_OUT) => bail!("gh is logged out; run `gh auth login`"),
+        _ if said.contains("HTTP 401") => bail!("GitHub refused gh's token; run `gh auth login`"),
+        _ if said.contains("HTTP 404") => bail!(
+            "GitHub answered 404: the Gist is not yours, or gh's token lacks the gist scope, \
+             which `gh auth refresh -s gist` adds"
+        ),
+        _ => bail!("gh failed: {}", said.trim()),
+    }
+}
