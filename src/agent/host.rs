@@ -31,6 +31,16 @@ pub struct Hook {
 impl Host {
     pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
 
+    /// The host that a pre-tool input came from, as far as its shape tells.
+    pub fn sender_of(input: &serde_json::Value) -> Self {
+        match input["tool_name"].as_str() {
+            Some("write_file" | "replace" | "run_shell_command") => Self::Gemini,
+            Some("apply_patch") => Self::Codex,
+            _ if input["turn_id"].is_string() => Self::Codex,
+            _ => Self::Claude,
+        }
+    }
+
     pub fn hooks_file(self) -> &'static str {
         match self {
             Self::Claude => ".claude/settings.json",

@@ -1,4 +1,11 @@
 //! Coding agents: wiring a host to the repository, its hooks, the MCP server and the loops.
 
+pub mod draft;
 pub mod host;
+pub mod mcp;
+pub mod pre_tool;
+pub mod program;
+pub mod prompt;
+pub mod run;
+pub mod session_start;
 pub mod setup;

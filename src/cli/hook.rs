@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::Outcome;
+use super::{Outcome, agent_hook};
 use crate::gist;
 use crate::git::{Id, Operation, Repo};
 use crate::guard::{self, Finding, Gate, Place, Pushed, Rule};
@@ -47,6 +47,12 @@ pub enum Command {
     /// Check the same on a server
     #[command(after_help = "Example:\n  git scratch hook pre-receive")]
     PreReceive,
+    /// Give an agent's session the prelude; its host describes the session on standard input
+    #[command(after_help = "Example:\n  echo '{\"cwd\": \".\"}' | git scratch hook session-start")]
+    SessionStart(agent_hook::Arguments),
+    /// Check an agent's tool call, which its host describes on standard input
+    #[command(after_help = "Example:\n  git scratch hook pre-tool --host codex <call.json")]
+    PreTool(agent_hook::Arguments),
     /// Merge a log or lessons entry by entry, as git's merge driver
     #[command(after_help = "Example:\n  git scratch hook merge base.md ours.md theirs.md LOG.md")]
     Merge {
@@ -74,6 +80,8 @@ impl Command {
             Self::CommitMsg { file } => gate("commit", |_, gate| gate.staged(&message(&file)?)),
             Self::PrePush { .. } => gate("push", |repo, gate| push(repo, gate, Place::Clone)),
             Self::PreReceive => gate("push", |repo, gate| push(repo, gate, Place::Server)),
+            Self::SessionStart(arguments) => arguments.session_start(),
+            Self::PreTool(arguments) => arguments.pre_tool(),
             Self::Merge { base, ours, theirs, path } => {
                 driver::merge(&Repo::discover()?, [&base, &ours, &theirs], &path)?;
                 Ok(Outcome::Success)

@@ -6,15 +6,20 @@ mod attempt;
 mod completions;
 mod doctor;
 mod gist;
+mod agent_hook;
+mod draft;
 mod hook;
 mod finish;
 mod install;
 mod lesson;
 mod log;
 mod manual;
+mod mcp;
 mod out;
 mod preflight;
+mod prompt;
 mod resume;
+mod run;
 mod search;
 mod plan;
 mod retry;
@@ -71,6 +76,9 @@ enum Command {
     Gist(gist::Command),
     #[command(subcommand)]
     Agent(agent::Command),
+    Prompt(prompt::Command),
+    Run(run::Command),
+    Mcp(mcp::Command),
     Completions(completions::Command),
     Manual(manual::Command),
 }
@@ -113,6 +121,9 @@ impl Command {
             Self::Hook(command) => command.run(),
             Self::Gist(command) => command.run(),
             Self::Agent(command) => command.run(),
+            Self::Prompt(command) => command.run(),
+            Self::Run(command) => command.run(),
+            Self::Mcp(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Manual(command) => command.run(),
         }

@@ -73,6 +73,12 @@ pub fn json(report: &impl Serialize) -> Result<()> {
     Ok(())
 }
 
+/// Answers an agent's host, in one line and with no key of ours.
+pub fn reply(mut value: Value) {
+    clean(&mut value);
+    drop(writeln!(std::io::stdout().lock(), "{value}"));
+}
+
 fn clean(value: &mut Value) {
     match value {
         Value::String(text) => *text = mask_text(&printable(&*text)),

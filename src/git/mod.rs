@@ -11,6 +11,7 @@ mod objects;
 mod refs;
 mod settings;
 mod status;
+mod tracked;
 mod tree;
 mod work;
 

@@ -28,7 +28,7 @@ impl Files for Notebook {
 impl Notebook {
     /// The guarded files that differ from `head` in the index or the work tree, as the latter has them.
     /// Git tells which, since it knows what a sparse checkout leaves out.
-    pub(super) fn edits_since(&self, head: &Side<'_>) -> Result<Edits> {
+    pub fn edits_since(&self, head: &Side<'_>) -> Result<Edits> {
         let config = head.config().unwrap_or(&self.config);
         let paths = self.repo.status()?.into_iter().map(|line| line.path);
         let guarded = paths.filter(|path| config.guarding(path).is_some());
@@ -92,7 +92,7 @@ fn is_no_worse(finding: &Finding, known: &Finding) -> bool {
 }
 
 /// Text that is not committed may be reworded, but not dropped.
-fn drops_a_draft(finding: &Finding) -> bool {
+pub fn drops_a_draft(finding: &Finding) -> bool {
     let (lost, added) = (&finding.harm.lost, &finding.harm.added);
     let loses_heading = lost.iter().any(|quote| quote.text.starts_with(b"## "));
     finding.rule.guards_growth() && (lost.len() > added.len() || (loses_heading && lost.len() > 1))

@@ -18,6 +18,7 @@ use jiff::Timestamp;
 use crate::config::{CONFIG_PATH, Config};
 use crate::git::Repo;
 
+pub use judge::{Edits, drops_a_draft};
 pub use store::Writer;
 
 pub struct Notebook {

@@ -1,0 +1,143 @@
+//! Holding the files that a call would leave to the rules, each in its own repository.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::overlay::{Fate, Overlay, resolve};
+use super::shell::UNKNOWN;
+use super::{Objection, commands, is_guarded};
+use crate::attempt::settled_notebook;
+use crate::config::{Policy, Role, is_under};
+use crate::git::{Repo, Select};
+use crate::guard::{self, Finding, Rule};
+use crate::notebook::Notebook;
+
+const SHOWN_FINDINGS: usize = 3;
+const SHOWN_LINES: usize = 4;
+
+pub fn objections(overlay: &Overlay) -> Vec<Objection> {
+    let mut by_top = BTreeMap::<_, Vec<_>>::new();
+    for (path, fate) in &overlay.files {
+        // Removing a whole clone changes nothing in it.
+        let top = path.ancestors().skip(1).find(|folder| folder.join(".git").exists());
+        if let Some(top) = top.filter(|_| !path.to_string_lossy().contains(UNKNOWN)) {
+            by_top.entry(top).or_default().push((&**path, fate));
+        }
+    }
+    by_top
+        .into_iter()
+        .filter_map(|(top, files)| objections_in(top, &files).ok())
+        .flatten()
+        .collect()
+}
+
+fn objections_in(top: &Path, files: &[(&Path, &Fate)]) -> Result<Vec<Objection>> {
+    let (notebook, _) = settled_notebook(Repo::discover_from(top)?)?;
+    let (mut edits, mut objections) = (BTreeMap::new(), Vec::new());
+    for (place, fate) in files {
+        let path = place.strip_prefix(top)?.to_string_lossy();
+        let path = path.replace(std::path::MAIN_SEPARATOR, "/");
+        objections.extend(disarming(&notebook.repo, place, fate));
+        edits.extend(edits_at(&notebook, path, fate)?);
+    }
+    let findings = notebook.judge_edits(&Vec::from_iter(edits))?;
+    objections.extend((!findings.is_empty()).then(|| denial(&notebook, &findings, files)));
+    Ok(objections)
+}
+
+fn edits_at(
+    notebook: &Notebook,
+    path: String,
+    fate: &Fate,
+) -> Result<Vec<(String, Option<Vec<u8>>)>> {
+    let config = &notebook.config;
+    Ok(match (fate, config.guarding(&path)) {
+        (Fate::Removed, _) if notebook.root.join(&path).is_dir() => {
+            let folder = &|folder: &str| config.may_guard_in(folder);
+            let inside = notebook.list(Select { folder, file: &|file| is_under(file, &path) })?;
+            inside.into_iter().map(|file| (file, None)).collect()
+        }
+        (Fate::Removed, _) => vec![(path, None)],
+        (Fate::Written(bytes), Some(_)) => vec![(path, Some(bytes.clone()))],
+        // Under these two policies no edit in place is allowed, so it need not be known.
+        (Fate::Unknown, Some((_, Policy::AppendOnly | Policy::Frozen))) => {
+            vec![(path, Some(UNKNOWN.into()))]
+        }
+        _ => Vec::new(),
+    })
+}
+
+/// A change to git's own files that would switch the guard off.
+fn disarming(repo: &Repo, place: &Path, fate: &Fate) -> Option<Objection> {
+    let naming = |bytes: &[u8], word: &str| -> Vec<Vec<u8>> {
+        let lines = bytes.lines().map(|line| line.trim().to_ascii_lowercase());
+        lines.filter(|line| line.contains_str(word)).collect()
+    };
+    let old =
+        |place: &Path, word| naming(&Overlay::default().bytes(place).unwrap_or_default(), word);
+    let new = |word| if let Fate::Written(bytes) = fate { naming(bytes, word) } else { Vec::new() };
+    let common = resolve(&repo.common_dir());
+    if place == common.join("config") {
+        let is_changed = old(place, "hookspath") != new("hookspath") && is_guarded(repo);
+        return is_changed.then(|| commands::skipping(commands::CHANGING_HOOKS_PATH));
+    }
+    let hooks = repo.stored_hooks_path().unwrap_or(common.join("hooks"));
+    let hooks = resolve(&repo.work_dir().ok()?.join(hooks));
+    let hook = if place == hooks { &hooks.join("pre-commit") } else { place };
+    let is_disarmed = hook.parent() == Some(&hooks)
+        && !old(hook, "git-scratch").is_empty()
+        && new("git-scratch").is_empty();
+    is_disarmed.then(|| Objection::NeedsHuman {
+        order: "remove the guard",
+        command: "git scratch uninstall".to_owned(),
+    })
+}
+
+fn denial(notebook: &Notebook, findings: &[Finding], files: &[(&Path, &Fate)]) -> Objection {
+    let mut lines = vec!["This would break the rules for this repository's memory.".to_owned()];
+    let mut advice = Vec::new();
+    for finding in findings.iter().take(SHOWN_FINDINGS) {
+        let Finding { path, rule, .. } = finding;
+        if files.iter().any(|(place, fate)| matches!(fate, Fate::Unknown) && place.ends_with(path))
+        {
+            lines.push(format!("{path}: would be written over ({rule})"));
+        } else {
+            lines.push(finding.headline());
+            let diff = guard::diff(finding, SHOWN_LINES);
+            lines.extend(diff.iter().map(|line| format!("    {}", line.replace(UNKNOWN, "…"))));
+        }
+        let instead = instead(*rule, notebook.config.guarding(path).map(|(role, _)| role));
+        advice.extend(Some(instead.to_owned()).filter(|text| !advice.contains(text)));
+    }
+    Objection::Forbidden([lines, advice].concat().join("\n"))
+}
+
+fn instead(rule: Rule, role: Option<Role>) -> &'static str {
+    match (rule, role) {
+        (Rule::Secret | Rule::GistLeak, _) => {
+            "Write down where the secret is kept, never its value."
+        }
+        (Rule::ConflictMarkers, _) => "Keep the text of both sides, without the markers.",
+        (_, Some(Role::Log)) if rule.guards_growth() => {
+            "Keep what is there, and append: `git scratch log add \"TEXT\"`. To correct an entry, \
+             add one. To shorten the log, run `git scratch log rotate`."
+        }
+        (_, Some(Role::Lessons)) if rule.guards_growth() => {
+            "Keep what is there. Use `git scratch lesson add TEXT --source self`, or for a lesson \
+             that no longer holds, `git scratch lesson supersede ID TEXT`."
+        }
+        _ if rule.guards_growth() => "Keep what is there, and add your text at the end.",
+        (_, Some(Role::Plan)) => {
+            "The plan is the user's. To close a step, run `git scratch step done ID -- COMMAND`. If \
+             the plan is wrong, write yours to plan.draft.md, and ask the user to run `git scratch \
+             plan revise plan.draft.md -m WHY`."
+        }
+        _ => {
+            "That text is the user's, so leave it as it is. If it is wrong, propose the change: \
+             they can make it, and run `git scratch approve --canon -m WHY`."
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The hook that hands the prelude to a session that starts, or has lost its context.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::attempt::{View, settled_notebook};
+use crate::config::CONFIG_PATH;
+use crate::git::Repo;
+use crate::notebook::Notebook;
+use crate::{gist, resume};
+
+/// The reply to the host's `input`, or `None` where there is no memory. One shape serves every
+/// host, and Codex rejects any further key.
+pub fn answer(input: &Value) -> Option<Value> {
+    let folder = Path::new(input["cwd"].as_str().unwrap_or("."));
+    let (notebook, _) = settled_notebook(Repo::discover_from(folder).ok()?).ok()?;
+    // A memory that cannot be read is worth a word too.
+    if has_memory(&notebook).is_ok_and(|has_memory| !has_memory) {
+        return None;
+    }
+    let prelude = resume::gather(notebook.repo, None, Some(resume::DEFAULT_BUDGET));
+    let context = prelude.map_or_else(
+        |error| format!("`git scratch resume` fails in this repository: {error:#}"),
+        resume::Prelude::render,
+    );
+    Some(json!({
+        "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": context }
+    }))
+}
+
+fn has_memory(notebook: &Notebook) -> Result<bool> {
+    let (view, config) = (View::here(notebook)?, &notebook.config);
+    for path in
+        [CONFIG_PATH, &config.log.path, &config.plan.path, &config.tasks.path, &config.lessons.path]
+    {
+        if notebook.root.join(path).exists() || view.has(path)? {
+            return Ok(true);
+        }
+    }
+    Ok(!gist::needles(&notebook.repo)?.is_empty())
+}
