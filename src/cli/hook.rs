@@ -10,11 +10,9 @@ use crate::gist;
 use crate::git::{Id, Operation, Repo};
 use crate::guard::{self, Finding, Gate, Place, Pushed, Rule};
 use crate::memory::text::decode;
+use crate::notebook::approve::APPROVING;
 use crate::notebook::driver;
 use crate::refusal::refuse;
-
-/// Set by `approve`, whose commit `pre-commit` leaves to the hook that can see the marker.
-pub const APPROVING: &str = "GIT_SCRATCH_APPROVING";
 
 /// What the shims, hook managers and agent hosts call
 #[derive(clap::Subcommand)]
@@ -83,7 +81,9 @@ impl Command {
             Self::SessionStart(arguments) => arguments.session_start(),
             Self::PreTool(arguments) => arguments.pre_tool(),
             Self::Merge { base, ours, theirs, path } => {
-                driver::merge(&Repo::discover()?, [&base, &ours, &theirs], &path)?;
+                // To the shell around the driver, exit 1 would mean a conflict that is written out.
+                let merged = driver::merge(&Repo::discover()?, [&base, &ours, &theirs], &path);
+                merged.map_err(|error| anyhow::anyhow!("{error:#}"))?;
                 Ok(Outcome::Success)
             }
         }

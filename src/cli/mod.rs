@@ -3,6 +3,8 @@
 mod abandon;
 mod agent;
 mod attempt;
+mod approve;
+mod init;
 mod completions;
 mod doctor;
 mod gist;
@@ -48,6 +50,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Command),
     #[command(subcommand)]
     Log(log::Command),
     Start(start::Command),
@@ -70,6 +73,7 @@ enum Command {
     Uninstall(uninstall::Command),
     Doctor(doctor::Command),
     Verify(verify::Command),
+    Approve(approve::Command),
     #[command(subcommand)]
     Hook(hook::Command),
     #[command(subcommand)]
@@ -118,6 +122,8 @@ impl Command {
             Self::Uninstall(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Verify(command) => command.run(),
+            Self::Approve(command) => command.run(),
+            Self::Init(command) => command.run(),
             Self::Hook(command) => command.run(),
             Self::Gist(command) => command.run(),
             Self::Agent(command) => command.run(),

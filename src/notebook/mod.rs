@@ -1,6 +1,8 @@
 //! A work tree's memory files: locked writes, the journal, repair and search.
 
+pub mod approve;
 pub mod command;
+pub mod init;
 mod dated;
 pub mod driver;
 mod judge;

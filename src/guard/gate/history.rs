@@ -44,6 +44,32 @@ impl Gate<'_> {
         })
     }
 
+    /// The findings of every commit that `HEAD` reaches.
+    pub fn all_history(&self) -> Result<Vec<Finding>> {
+        match self.repo.head()? {
+            Some(head) => self.history(&self.repo.rev_list(&[&head.to_string()])?),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Whether one of `commits`, merges and squashes aside, put text above the end of a log.
+    pub fn inserts_lines(&self, commits: &[Id]) -> Result<bool> {
+        self.prefetch(commits)?;
+        for id in commits {
+            let commit = self.repo.commit(*id)?;
+            if commit.parents.len() == 1 && !looks_squashed(&commit) {
+                let sides = self.sides(&commit.parents)?;
+                let new = Tree { repo: self.repo, id: Some(commit.tree) };
+                let changed = self.changed(&sides, commit.tree)?;
+                let findings = self.judge(Occasion::Commit, &sides, &new, &changed, &[])?;
+                if findings.iter().any(|f| f.rule.guards_growth() && f.harm.lost.is_empty()) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// The findings that `record` enters. One that stays open may be the undoing of an older one,
     /// so only then is the history behind `boundary` read.
     pub(super) fn with_the_past(
