@@ -17,8 +17,10 @@ use crate::notebook::approve::Approval;
 /// allowed. Where the config lists signers, the commit is signed.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("marker").required(true).multiple(true))]
-#[command(after_help = "Examples:\n  git scratch approve --canon -m 'the scope now includes CSV'\n  \
-                        git scratch approve --accept HEAD~2 -m 'that entry was about another project'")]
+#[command(
+    after_help = "Examples:\n  git scratch approve --canon -m 'the scope now includes CSV'\n  \
+                        git scratch approve --accept HEAD~2 -m 'that entry was about another project'"
+)]
 pub struct Command {
     /// Allow a change to canon, a plan or the policy
     #[arg(long, group = "marker")]
@@ -46,7 +48,8 @@ impl Command {
         let gate = Gate::new(&notebook.repo, gist::needles(&notebook.repo)?);
         let kinds = [canon.then_some(Kind::Canon), rewrite.then_some(Kind::Rewrite)];
         let kinds = kinds.into_iter().flatten().collect();
-        let (commit, markers) = notebook.approve(&gate, Approval { kinds, accept, amend, reason })?;
+        let (commit, markers) =
+            notebook.approve(&gate, Approval { kinds, accept, amend, reason })?;
         let markers: Vec<_> = markers.iter().map(ToString::to_string).collect();
         if format.json {
             out::json(&json!({ "commit": commit, "markers": markers }))?;

@@ -13,5 +13,7 @@ pub mod markdown;
 pub mod merge;
 pub mod outline;
 pub mod plan;
+pub mod restore;
 pub mod tasks;
 pub mod text;
+mod units;

@@ -40,7 +40,10 @@ impl Notebook {
         // The hooks may be off, and a marker of one kind must not carry a change of another.
         let findings = gate.staged(&message)?;
         if findings.iter().any(Finding::is_open) {
-            refuse!("that approval does not cover all that is staged\n{}", guard::explain(&findings));
+            refuse!(
+                "that approval does not cover all that is staged\n{}",
+                guard::explain(&findings)
+            );
         }
 
         let sides = gate.next_parents()?;
@@ -112,9 +115,12 @@ impl Notebook {
         }
         let read = |name| std::fs::read(self.repo.git_dir().join(name)).ok();
         match read("SQUASH_MSG").or_else(|| read("MERGE_MSG")) {
-            Some(prepared) => {
-                self.repo.git().args(["stripspace", "--strip-comments"]).input(decode(&prepared)).text()
-            }
+            Some(prepared) => self
+                .repo
+                .git()
+                .args(["stripspace", "--strip-comments"])
+                .input(decode(&prepared))
+                .text(),
             None => Ok(format!("chore: {}", clip(&one_line(reason), 64))),
         }
     }

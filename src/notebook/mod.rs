@@ -2,9 +2,9 @@
 
 pub mod approve;
 pub mod command;
-pub mod init;
 mod dated;
 pub mod driver;
+pub mod init;
 mod judge;
 mod lessons;
 pub mod log;

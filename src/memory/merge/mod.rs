@@ -2,16 +2,22 @@
 //!
 //! A line merge cannot do this: where two entries end alike, it keeps the ending once.
 
-use std::collections::{HashMap, HashSet};
+mod lines;
+#[cfg(test)]
+mod tests;
+mod weave;
 
-use similar::{Algorithm, DiffOp, TextMerge};
+use std::collections::HashSet;
+
+use similar::TextMerge;
 
 use super::blocks::{self, Block};
 use super::date::Stamp;
-use super::growth;
-use super::log::Log;
-use super::markdown::{Heading, prose_until};
+use super::markdown::prose_until;
 use super::text::{self, Line, filled_lines};
+use super::units::{Pieces, Unit, blocks_of, units};
+use lines::merge_lines;
+use weave::Weave;
 
 /// The result of a plain three-way merge, if it has no conflict.
 pub fn cleanly(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
@@ -64,29 +70,6 @@ pub fn common(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
     bstr::join("\n", kept.into_iter().flat_map(Block::texts))
 }
 
-/// A line or a section, with the blank lines above it.
-#[derive(Clone, Copy)]
-pub(super) struct Unit<'a> {
-    pub bytes: &'a [u8],
-    pub block: Block<'a>,
-}
-
-pub(super) fn units<'a>(
-    bytes: &'a [u8],
-    mut at: usize,
-    blocks: impl IntoIterator<Item = Block<'a>>,
-) -> Vec<Unit<'a>> {
-    let unit = |block: Block<'a>| {
-        let start = std::mem::replace(&mut at, block.range().end);
-        Unit { bytes: &bytes[start..at], block }
-    };
-    blocks.into_iter().map(unit).collect()
-}
-
-pub(super) fn blocks_of<'a>(units: &[Unit<'a>]) -> Vec<Block<'a>> {
-    units.iter().map(|unit| unit.block).collect()
-}
-
 /// The text above the first `## `, and the sections. A heading in a closed fence starts none.
 fn sections<'a>(bytes: &'a [u8], lines: &'a [Line<'a>]) -> (&'a [u8], Vec<Unit<'a>>) {
     let is_dated = |line: &Line<'_>| blocks::is_heading(line) && Stamp::find(line.text).is_some();
@@ -96,79 +79,6 @@ fn sections<'a>(bytes: &'a [u8], lines: &'a [Line<'a>]) -> (&'a [u8], Vec<Unit<'
     let top = lines[..first].last().map_or(0, |line| line.end);
     let sections = lines[first..].chunk_by(|_, next| !starts.contains(&next.start));
     (&bytes[..top], units(bytes, top, sections.filter_map(Block::new)))
-}
-
-/// Whole lines, put together.
-#[derive(Clone, Default)]
-pub(super) struct Pieces(pub Vec<u8>);
-
-impl Pieces {
-    pub fn push(&mut self, piece: &[u8]) {
-        if !piece.is_empty() && self.0.last().is_some_and(|last| !b"\r\n".contains(last)) {
-            self.0.extend(text::line_end(&self.0).as_bytes());
-        }
-        self.0.extend(piece);
-    }
-}
-
-/// Our units, as their changes leave them.
-struct Weave {
-    kept: Vec<Vec<u8>>,
-    /// What goes above each of them, and last what goes below them all.
-    inserted: Vec<Pieces>,
-    /// Whether each of ours is new since the base.
-    is_ours_new: Vec<bool>,
-    /// Their new units, each with the place in ours that matches its own.
-    theirs_new: Vec<(usize, usize)>,
-}
-
-impl Weave {
-    /// Carries over their edits and removals. `both` merges a unit that they changed and we hold;
-    /// where it gives nothing, theirs counts as new.
-    fn new(
-        [base, ours, theirs]: [&[Unit<'_>]; 3],
-        follow: impl Fn(&[Unit<'_>], &[Unit<'_>]) -> Vec<Option<usize>>,
-        both: impl Fn(Unit<'_>, usize, Unit<'_>) -> Option<Vec<u8>>,
-    ) -> Self {
-        let (to_ours, to_theirs) = (follow(base, ours), follow(base, theirs));
-        let mut kept: Vec<_> = ours.iter().map(|unit| unit.bytes.to_vec()).collect();
-        let mut is_new = blocks::unused(&to_theirs, theirs.len());
-        let mut anchors = vec![None; theirs.len()];
-        for ((was, our), their) in base.iter().zip(&to_ours).zip(to_theirs) {
-            let changed = their.filter(|their| theirs[*their].block != was.block);
-            match (*our, their, changed) {
-                (Some(our), None, _) if ours[our].block == was.block => kept[our].clear(),
-                (Some(our), _, Some(their)) => match both(*was, our, theirs[their]) {
-                    Some(merged) => kept[our] = merged,
-                    None => is_new[their] = true,
-                },
-                // What they added to something that we removed was never ours to remove.
-                (None, _, Some(their)) => is_new[their] = true,
-                _ => {}
-            }
-            their.inspect(|their| anchors[*their] = *our);
-        }
-        let is_ours_new = blocks::unused(&to_ours, ours.len());
-        let past_ours =
-            |from: usize| from + is_ours_new[from..].iter().take_while(|new| **new).count();
-        let (mut place, mut theirs_new) = (past_ours(0), Vec::new());
-        for (their, anchor) in anchors.into_iter().enumerate() {
-            place = anchor.map_or(place, |our| past_ours(our + 1));
-            theirs_new.extend(is_new[their].then_some((their, place)));
-        }
-        Self { kept, inserted: vec![Pieces::default(); ours.len() + 1], is_ours_new, theirs_new }
-    }
-
-    fn ours_new(&self) -> Vec<usize> {
-        (0..self.kept.len()).filter(|our| self.is_ours_new[*our]).collect()
-    }
-
-    fn write_to(&self, out: &mut Pieces) {
-        for (at, inserted) in self.inserted.iter().enumerate() {
-            out.push(&inserted.0);
-            out.push(self.kept.get(at).map_or(&[], |kept| kept));
-        }
-    }
 }
 
 fn weave_sections(
@@ -222,120 +132,3 @@ fn weave_sections(
     }
     weave
 }
-
-/// For each line of `old`, the line of `new` that it became. A diff goes first, because it tells
-/// equal lines apart by their neighbours.
-pub(super) fn follow_lines(old: &[Unit<'_>], new: &[Unit<'_>]) -> Vec<Option<usize>> {
-    let [old, new] =
-        [old, new].map(|units| units.iter().map(|unit| *unit.block.first()).collect::<Vec<_>>());
-    let texts = [&old, &new].map(|lines| lines.iter().map(|line| line.text).collect::<Vec<_>>());
-    let mut places = vec![None; old.len()];
-    let same = texts[0].iter().zip(&texts[1]).take_while(|(old, new)| old == new).count();
-    (0..same).for_each(|at| places[at] = Some(at));
-    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(2);
-    for op in similar::capture_diff_slices_deadline(
-        Algorithm::Patience,
-        &texts[0][same..],
-        &texts[1][same..],
-        Some(deadline),
-    ) {
-        if let DiffOp::Equal { old_index, new_index, len } = op {
-            (same..same + len).for_each(|at| places[old_index + at] = Some(new_index + at));
-        }
-    }
-    let is_free = blocks::unused(&places, new.len());
-    let free: Vec<_> = (0..new.len()).filter(|at| is_free[*at]).collect();
-    let grown = growth::pair(
-        &blocks::unplaced(&old, &places),
-        &free.iter().map(|at| new[*at]).collect::<Vec<_>>(),
-    );
-    let open = places.iter_mut().filter(|place| place.is_none());
-    open.zip(grown).for_each(|(place, grown)| *place = grown.map(|at| free[at]));
-    places
-}
-
-pub(super) fn line_units<'a>(bytes: &'a [u8], lines: &'a [Line<'a>]) -> Vec<Unit<'a>> {
-    units(bytes, 0, lines.chunks(1).filter_map(Block::new))
-}
-
-fn merge_lines(base: &[u8], our_bytes: &[u8], their_bytes: &[u8], shape: Shape) -> Vec<u8> {
-    let lines = [base, our_bytes, their_bytes].map(|bytes| filled_lines(bytes).collect::<Vec<_>>());
-    let (base, ours) = (line_units(base, &lines[0]), line_units(our_bytes, &lines[1]));
-    let theirs = line_units(their_bytes, &lines[2]);
-    let both = |was: Unit<'_>, our: usize, their: Unit<'_>| {
-        let (our, our_line, their_line) = (ours[our], ours[our].block.first(), their.block.first());
-        let takes_theirs = our.block == was.block || growth::grew(our_line, their_line);
-        (takes_theirs
-            .then_some(their.bytes)
-            .or(growth::grew(their_line, our_line).then_some(our.bytes)))
-        .map(<[u8]>::to_vec)
-    };
-    let mut weave = Weave::new([&base, &ours, &theirs], follow_lines, both);
-    let our_items = items(our_bytes, &lines[1], &weave.ours_new(), shape);
-    let places: HashMap<_, _> = weave.theirs_new.iter().copied().collect();
-    let their_items = items(
-        their_bytes,
-        &lines[2],
-        &weave.theirs_new.iter().map(|new| new.0).collect::<Vec<_>>(),
-        shape,
-    );
-    let as_blocks = |items: &[std::ops::Range<usize>], side: usize| {
-        items.iter().filter_map(|item| Block::new(&lines[side][item.clone()])).collect::<Vec<_>>()
-    };
-    let (our_blocks, their_blocks) = (as_blocks(&our_items, 1), as_blocks(&their_items, 2));
-    let twins = blocks::pair_equal(&their_blocks, &our_blocks);
-    for (at, item) in their_items.iter().enumerate().filter(|(at, _)| twins[*at].is_none()) {
-        let place = places[&item.start];
-        // Ours may be the start of theirs, brought by an earlier squash.
-        let above = our_items.binary_search_by_key(&place, |item| item.end).ok();
-        let shared = above.filter(|our| their_blocks[at].continues(our_blocks[*our]));
-        for unit in &theirs[item.start + shared.map_or(0, |our| our_items[our].len())..item.end] {
-            weave.inserted[place].push(unit.bytes);
-        }
-    }
-    let mut merged = Pieces::default();
-    weave.write_to(&mut merged);
-    merged.0
-}
-
-/// The `new` lines in groups that belong together: a dated entry, a subsection, or else a paragraph
-/// in a log and a list item among lessons.
-fn items(
-    bytes: &[u8],
-    lines: &[Line<'_>],
-    new: &[usize],
-    shape: Shape,
-) -> Vec<std::ops::Range<usize>> {
-    let entries = if shape == Shape::Sections || new.is_empty() {
-        Vec::new()
-    } else {
-        Log::parse(bytes).entries
-    };
-    let entry_starts: HashSet<_> = entries.iter().map(|entry| entry.start).collect();
-    let level = |line: &Line<'_>| Heading::parse(*line).map(|heading| heading.level);
-    let mut items: Vec<std::ops::Range<usize>> = Vec::new();
-    for at in new.iter().copied() {
-        let line = &lines[at];
-        let goes_on = |item: &&mut std::ops::Range<usize>| {
-            let first = &lines[item.start];
-            item.end == at
-                && !entry_starts.contains(&line.start)
-                && match level(first) {
-                    Some(1) => false,
-                    Some(2) if shape == Shape::Sections => false,
-                    Some(own) => level(line).is_none_or(|next| next > own),
-                    None if entry_starts.contains(&first.start) => true,
-                    None if shape == Shape::Sections => line.text[0].is_ascii_whitespace(),
-                    None => lines[at - 1].end == line.start && level(line).is_none(),
-                }
-        };
-        match items.last_mut().filter(goes_on) {
-            Some(item) => item.end += 1,
-            None => items.push(at..at + 1),
-        }
-    }
-    items
-}
-
-#[cfg(test)]
-mod tests;
