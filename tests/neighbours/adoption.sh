@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Each way to install, done for real and followed by the main job; and the GitHub workflows.
+# shellcheck source=tests/neighbours/lib.bash
+. tests/neighbours/lib.bash
+
+need_apt man-db shellcheck
+install_once from_conda actionlint=1.7.12
+"$TOOL/bin/actionlint" .github/workflows/*.yml docs/pull-request.yml
+
+# The builds share the project's target folder, or each would take minutes.
+export CARGO_HOME=${CARGO_HOME:-$HOME/.cargo} RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PROJECT/target}
+cargo package --locked --quiet --no-verify --allow-dirty
+mkdir "$WORK/crate" "$WORK/checkout"
+version=$(git-scratch --version)
+tar -xzf "$CARGO_TARGET_DIR/package/${version/ /-}.crate" -C "$WORK/crate" --strip-components 1
+git ls-files -z | tar --null -T - -c | tar -x -C "$WORK/checkout"
+
+sandbox
+machine_path=${PATH#*:}
+
+# main_job PREFIX: in the current repository, with nothing but that installation.
+main_job() {
+	PATH=$1/bin:$machine_path
+	[ "$(command -v git-scratch)" = "$1/bin/git-scratch" ]
+	git scratch init
+	git scratch log add 'wrote the parser' --next 'its tests'
+	exits 0 git commit -qam 'Write the parser'
+	echo '# Log' >LOG.md
+	exits 1 git commit -qam 'Tidy the log'
+	said 'wrote the parser'
+	git scratch repair
+	exits 0 git scratch resume
+	said 'wrote the parser'
+	exits 0 git scratch doctor
+}
+
+cargo install --locked --quiet --debug --path crate --root from-crate
+rm -r crate
+new_repo crate-user
+main_job "$WORK/from-crate"
+
+cd "$WORK/checkout"
+git init -q
+git add -A
+git commit -qm 'Copy the project'
+cd "$WORK"
+cargo install --locked --quiet --debug --git "file://$WORK/checkout" --root from-git git-scratch
+rm -rf checkout
+new_repo git-user
+main_job "$WORK/from-git"
+
+# The recipe's last step, on an honest pull request and on one that loses an entry.
+verify=$(sed -n 's/^ *run: \(git scratch verify.*\)/\1/p' "$PROJECT/docs/pull-request.yml")
+git reset -q --hard
+git push -q
+git scratch log add 'wrote its tests'
+git commit -qam 'Test the parser'
+GITHUB_BASE_REF=main exits 0 bash -c "$verify"
+echo '# Log' >LOG.md
+git commit -qam 'Tidy the log' --no-verify
+GITHUB_BASE_REF=main exits 1 bash -c "$verify"
+said '::error file=LOG.md'
+
+new_repo script-user
+PATH=$machine_path
+exits 0 "$PROJECT/install.sh" .
+said "$HOME/.local/bin is not on PATH"
+[ -e .scratch.toml ]
+main_job "$HOME/.local"
+exits 0 git scratch --help
+said 'git-scratch-resume'
