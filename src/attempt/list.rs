@@ -82,7 +82,13 @@ impl Summary {
             summary =
                 Self { files: state.files_changed(Some(saved))?, ..Self::active(&name, &state)? };
         }
-        Ok(Self { state: Standing::Abandoned, reason, failures, time: time.map(Stamp::Instant), ..summary })
+        Ok(Self {
+            state: Standing::Abandoned,
+            reason,
+            failures,
+            time: time.map(Stamp::Instant),
+            ..summary
+        })
     }
 
     /// The attempt whose archive has the log at `path`, if `finish` wrote that.

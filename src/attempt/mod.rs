@@ -22,7 +22,7 @@ pub use base::Base;
 pub use ended::{ABANDONED, Abandoned};
 pub use finish::finish;
 pub use list::{Standing, Summary, compare, list};
-pub use note::{Added, Closing, Evidence, Note, add_entry, close_step, name_some};
+pub use note::{Evidence, Note, add_entry, close_step, name_some};
 pub use progress::ActivePlan;
 pub use record::Record;
 pub use retry::retry;

@@ -8,11 +8,14 @@ use super::name::{Taken, first_free};
 use super::start::{Opening, Started};
 use super::transaction::{Place, Transaction};
 use super::{Abandoned, Settled, State, View};
-
-use crate::git::Id;
+use crate::config::{Config, is_under};
+use crate::git::{Id, Select};
 use crate::guard::secrets::{mask, mask_text};
 use crate::memory::entry::{Draft, Event, Field};
+use crate::memory::merge::{Shape, common, merge};
+use crate::memory::text::same_text;
 use crate::notebook::Notebook;
+use crate::notebook::dated::archive_prefix;
 use crate::refusal::refuse;
 
 #[derive(Serialize)]
@@ -40,7 +43,6 @@ pub fn retry(notebook: &Notebook, reason: Option<&str>) -> Result<Retried> {
         };
         let Settled { config, .. } = Settled::read(repo, Some(tip), false)?;
         let from = State::read(View::of(repo, &config, Some(tip), Some(base.name.clone()))?)?;
-        
 
         let abandoned = put_away(transaction, &old, reason)?;
         let states = [&old, &from];
@@ -92,10 +94,29 @@ fn earlier_ends(old: &State<'_>, from: &State<'_>) -> impl Iterator<Item = Draft
     })
 }
 
-/// The lessons as the attempt left them, and the archive files that it moved some to. They are read
-/// from the `saved` commit, so an ignored file stays out of git.
+/// The base's lessons with all that the attempt added, and the archive files that it moved some to.
+/// They are read from the `saved` commit, so an ignored file stays out of git.
 fn lessons(old: &State<'_>, saved: Id, base: &View<'_>) -> Result<Vec<(String, Vec<u8>)>> {
-    let path = &*old.view.config.lessons.path;
-    let Some(ours) = old.view.at(saved)?.committed(path)?.or(old.view.committed(path)?) else { return Ok(Vec::new()) };
-    Ok(vec![(base.config.lessons.path.to_string(), mask(&ours))])
+    let Config { lessons, archive, .. } = old.view.config;
+    let read = |view: &View<'_>| anyhow::Ok(view.committed(&lessons.path)?.unwrap_or_default());
+    // No gate saw the saved commit, and the attempt's approvals end with it: nothing is removed.
+    let add = |before: &[u8], ours: &[u8], theirs: &[u8]| {
+        merge(&common(before, &[theirs], Shape::Sections), ours, theirs, Shape::Sections)
+    };
+    let (saved, committed) = (old.view.at(saved)?, read(&old.view)?);
+    let fork = old.fork().map(|fork| read(&old.view.at(fork)?)).transpose()?.unwrap_or_default();
+    let learned = add(&committed, &committed, &read(&saved)?);
+    let known = base.committed(&base.config.lessons.path)?.unwrap_or_default();
+    let mut files = Vec::new();
+    if !same_text(&learned, &fork) {
+        files.push((base.config.lessons.path.to_string(), mask(&add(&fork, &known, &learned))));
+    }
+    let prefix = archive_prefix(old.view.config, &lessons.path);
+    let folder = &|folder: &str| folder == &**archive || is_under(archive, folder);
+    for path in saved.list(Select { folder, file: &|path| path.starts_with(&prefix) })? {
+        if !base.has(&path)? {
+            files.push((path.clone(), mask(&saved.committed(&path)?.unwrap_or_default())));
+        }
+    }
+    Ok(files)
 }

@@ -53,7 +53,8 @@ pub struct Revised {
 
 /// Commits `text` as the next version of the plan, with the marker that says a human ordered it.
 pub fn revise(notebook: &Notebook, text: &[u8], reason: &str) -> Result<Revised> {
-    let why = Some(one_line(reason)).filter(|why| !why.is_empty())
+    let why = Some(one_line(reason))
+        .filter(|why| !why.is_empty())
         .context("the reason is empty; say with -m why the plan changes")?;
     ensure!(
         filled_lines(text).next().is_some(),
@@ -86,7 +87,8 @@ pub fn revise(notebook: &Notebook, text: &[u8], reason: &str) -> Result<Revised>
         }
         transaction.put(&path, Some(text))?;
         transaction.add_entry(config, &draft, Some(&path))?;
-        let message = format!("chore: revise the plan as {}\n\nScratch-Canon: {why}\n", one_line(&path));
+        let message =
+            format!("chore: revise the plan as {}\n\nScratch-Canon: {why}\n", one_line(&path));
         transaction.commit(&message, config.approval.signers.is_some())
     })?;
 

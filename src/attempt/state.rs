@@ -161,10 +161,11 @@ impl<'a> State<'a> {
         let mut open = HashMap::new();
         for (at, record) in self.records.iter().enumerate() {
             match (record.event, record.attempt()) {
-                (Some(Event::Start), Some(name)) => open.insert(name, at),
-                (Some(Event::Finish), Some(name)) => open.remove(name),
-                _ => None,
-            };
+                // A reworded copy, which `repair` keeps as a later entry, starts nothing.
+                (Some(Event::Start), Some(name)) => _ = open.entry(name).or_insert(at),
+                (Some(Event::Finish), Some(name)) => _ = open.remove(name),
+                _ => {}
+            }
         }
         let mut starts: Vec<_> = open.into_values().collect();
         starts.sort_unstable();

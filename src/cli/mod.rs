@@ -2,15 +2,15 @@
 
 mod abandon;
 mod agent;
-mod attempt;
+mod agent_hook;
 mod approve;
+mod attempt;
 mod completions;
 mod doctor;
-mod gist;
-mod agent_hook;
 mod draft;
-mod hook;
 mod finish;
+mod gist;
+mod hook;
 mod init;
 mod install;
 mod lesson;
@@ -18,13 +18,14 @@ mod log;
 mod manual;
 mod mcp;
 mod out;
+mod plan;
 mod preflight;
 mod prompt;
+mod repair;
 mod resume;
+mod retry;
 mod run;
 mod search;
-mod plan;
-mod retry;
 mod start;
 mod status;
 mod step;
@@ -51,10 +52,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Init(init::Command),
+    Start(start::Command),
+    Resume(resume::Command),
+    Status(status::Command),
     #[command(subcommand)]
     Log(log::Command),
-    Start(start::Command),
-    Status(status::Command),
+    #[command(subcommand)]
+    Step(step::Command),
     #[command(subcommand)]
     Plan(plan::Command),
     Abandon(abandon::Command),
@@ -62,20 +66,13 @@ enum Command {
     Finish(finish::Command),
     #[command(subcommand)]
     Attempt(attempt::Command),
-    #[command(subcommand)]
-    Step(step::Command),
-    Resume(resume::Command),
     Task(task::Command),
     Lesson(lesson::Command),
     Preflight(preflight::Command),
     Search(search::Command),
-    Install(install::Command),
-    Uninstall(uninstall::Command),
-    Doctor(doctor::Command),
     Verify(verify::Command),
     Approve(approve::Command),
-    #[command(subcommand)]
-    Hook(hook::Command),
+    Repair(repair::Command),
     #[command(subcommand)]
     Gist(gist::Command),
     #[command(subcommand)]
@@ -83,6 +80,11 @@ enum Command {
     Prompt(prompt::Command),
     Run(run::Command),
     Mcp(mcp::Command),
+    Install(install::Command),
+    Uninstall(uninstall::Command),
+    Doctor(doctor::Command),
+    #[command(subcommand)]
+    Hook(hook::Command),
     Completions(completions::Command),
     Manual(manual::Command),
 }
@@ -123,6 +125,7 @@ impl Command {
             Self::Doctor(command) => command.run(),
             Self::Verify(command) => command.run(),
             Self::Approve(command) => command.run(),
+            Self::Repair(command) => command.run(),
             Self::Init(command) => command.run(),
             Self::Hook(command) => command.run(),
             Self::Gist(command) => command.run(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Outcome, out};
+use super::{Outcome, draft, out};
 use crate::attempt::{self, Revision, State};
 use crate::memory::plan::{Plan, Step};
 use crate::notebook::{Notebook, store};
@@ -25,6 +25,11 @@ pub enum Command {
         after_help = "Example:\n  git scratch plan revise new-plan.md -m \"the customer wants CSV first\""
     )]
     Revise(Revise),
+    /// Have a planner model write the plan, from the goal and the tracked files
+    #[command(
+        after_help = "Example:\n  git scratch plan draft \"Export invoices\" src -- claude -p"
+    )]
+    Draft(draft::Command),
 }
 
 #[derive(clap::Args)]
@@ -59,6 +64,7 @@ impl Command {
             Self::Init(init) => init.run(),
             Self::Show(show) => show.run(),
             Self::Revise(revise) => revise.run(),
+            Self::Draft(draft) => draft.run(),
         }
     }
 }

@@ -199,7 +199,7 @@ pub fn reviewer_name(text: &str) -> String {
     let text = text.to_lowercase();
     let parts = text.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
     let name = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
-    name.trim_end_matches('.').to_owned()
+    name.trim_end_matches(['.', '-']).to_owned()
 }
 
 #[cfg(test)]

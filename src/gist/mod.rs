@@ -22,6 +22,5 @@ pub mod work;
 pub use link::{Link, needles};
 pub use overview::Overview;
 pub use progress::Progress;
-pub use record::SignOff;
 pub use round::Synced;
 pub use table::Stage;

@@ -7,6 +7,7 @@ use crate::memory::label::{Names, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "the states are named as users write them")]
 pub enum Progress {
     OpenQuestions,
     Designed,

@@ -261,7 +261,7 @@ impl Columns {
         };
         let is_id = |text: &str| {
             Label::parse(text.as_bytes()).is_some_and(|label| label.title.is_empty())
-                || (text.len() == 1 && text.is_ascii())
+                || matches!(text.as_bytes(), [b'A'..=b'Z' | b'0'..=b'9'])
         };
         let id = take(&|c| {
             c == 0

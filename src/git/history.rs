@@ -1,5 +1,6 @@
 //! Commits, and how they are related.
 
+use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
@@ -64,12 +65,15 @@ impl Repo {
         })
     }
 
-    /// The newest `limit` commits that `tips` reach, parents before children.
-    pub fn latest(&self, tips: &[Id], limit: usize) -> Result<Vec<Id>> {
-        let git =
-            self.git().unreplaced().args(["rev-list", "--topo-order", "--reverse", "--stdin"]);
-        let tips: String = tips.iter().map(|tip| format!("{tip}\n")).collect();
-        git.arg(format!("-{limit}")).input(tips).text()?.lines().map(Id::parse).collect()
+    /// The newest `limit` commits that `tips` reach and `known` do not, parents before children.
+    pub fn latest(&self, tips: &[Id], known: &[Id], limit: usize) -> Result<Vec<Id>> {
+        let git = self.git().unreplaced().args(["rev-list", "--ignore-missing", "--stdin"]);
+        let known = known.iter().map(|id| format!("^{id}\n"));
+        let input: String = tips.iter().map(|id| format!("{id}\n")).chain(known).collect();
+        // `--topo-order` would read all history before it prints the first line.
+        let listed = git.args(["--parents", &format!("-{limit}")]).input(input).text()?;
+        let ids = |line: &str| line.split(' ').map(Id::parse).collect::<Result<Vec<_>>>();
+        Ok(parents_first(&listed.lines().map(ids).collect::<Result<Vec<_>>>()?))
     }
 
     /// Whether any commit that `tip` reaches has something at `path`.
@@ -139,4 +143,20 @@ impl Repo {
         let git = self.git().unreplaced().args(["-c", &list, "-c", "gpg.minTrustLevel=fully"]);
         git.args(["verify-commit", &commit.to_string()]).succeeds()
     }
+}
+
+/// Sorts commits, each of which is listed with its parents after it.
+fn parents_first(listed: &[Vec<Id>]) -> Vec<Id> {
+    let mut waiting: HashMap<_, _> = listed.iter().map(|ids| (ids[0], &ids[1..])).collect();
+    let mut stack: Vec<_> = listed.iter().map(|ids| (ids[0], false)).collect();
+    let mut sorted = Vec::new();
+    while let Some((id, is_ready)) = stack.pop() {
+        if is_ready {
+            sorted.push(id);
+        } else if let Some(parents) = waiting.remove(&id) {
+            stack.push((id, true));
+            stack.extend(parents.iter().map(|parent| (*parent, false)));
+        }
+    }
+    sorted
 }

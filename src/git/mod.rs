@@ -52,6 +52,12 @@ impl fmt::Display for Id {
     }
 }
 
+impl<'de> serde::Deserialize<'de> for Id {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
 impl serde::Serialize for Id {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
@@ -70,6 +76,7 @@ pub struct Repo {
     gix: gix::Repository,
     objects: objects::Store,
     shallow: Vec<Id>,
+    work_dir: Option<PathBuf>,
 }
 
 impl Repo {
@@ -97,11 +104,15 @@ impl Repo {
         gix.objects.ignore_replacements = true;
         let shallow = gix.shallow_commits()?;
         let shallow = shallow.iter().flat_map(|ids| ids.iter().copied().map(Id)).collect();
-        Ok(Self { objects: objects::Store::new(&gix)?, gix, shallow })
+        // From a subfolder it is spelled `src/..`.
+        let work_dir = gix.workdir().map(gix::path::realpath).transpose()?;
+        Ok(Self { objects: objects::Store::new(&gix)?, gix, shallow, work_dir })
     }
 
     pub fn work_dir(&self) -> Result<&Path> {
-        self.gix.workdir().context("this repository is bare, and the command needs a work tree")
+        self.work_dir
+            .as_deref()
+            .context("this repository is bare, and the command needs a work tree")
     }
 
     /// The place in the repository of a path that the user typed. It need not exist.
@@ -122,7 +133,7 @@ impl Repo {
     }
 
     pub fn is_bare(&self) -> bool {
-        self.gix.workdir().is_none()
+        self.work_dir.is_none()
     }
 
     /// This worktree's own git directory.

@@ -18,7 +18,7 @@ impl Repo {
             home_dir: home.as_deref(),
             ..Default::default()
         };
-        Some(path.interpolate(context).map(PathBuf::from).unwrap_or_default())
+        Some(path.interpolate(context).unwrap_or_default())
     }
 
     /// Whether the environment sets `key` for this shell.

@@ -14,4 +14,4 @@ pub mod secrets;
 pub use explain::{diff, explain, ways_out};
 pub use files::{Files, Overlay, Tree};
 pub use finding::{Finding, Quote, Rule, State};
-pub use gate::{Gate, Place, Pushed, Side};
+pub use gate::{Gate, Place, Pushed, Review, Side};

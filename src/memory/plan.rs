@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use bstr::ByteSlice;
-
 use super::label::{Label, Names, STATUS, State, UNITS, UniqueIds, plain, words};
 use super::markdown::item_body;
 use super::outline::{Kind, Node, Outline};

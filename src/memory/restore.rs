@@ -1,6 +1,7 @@
 //! Putting lost text back where it stood, without touching what is there.
 
 use super::blocks::{self, Block};
+use super::growth;
 use super::text::{self, Line, filled_lines};
 use super::units::{Pieces, follow_lines, line_units};
 
@@ -12,10 +13,20 @@ pub enum Grain {
 }
 
 impl Grain {
-    fn blocks<'a>(self, lines: &'a [Line<'a>]) -> Vec<Block<'a>> {
+    pub fn blocks<'a>(self, lines: &'a [Line<'a>]) -> Vec<Block<'a>> {
         match self {
             Self::Entries => blocks::split(lines),
             Self::Lines => lines.chunks(1).filter_map(Block::new).collect(),
+        }
+    }
+
+    /// For each of `old`, the position of what it grew into among the blocks of `new`.
+    pub fn follow(self, old: &[Block<'_>], new: &[Line<'_>]) -> Vec<Option<usize>> {
+        match self {
+            Self::Entries => blocks::pair(old, &blocks::split(new)),
+            Self::Lines => {
+                growth::pair(&old.iter().map(|line| *line.first()).collect::<Vec<_>>(), new)
+            }
         }
     }
 }

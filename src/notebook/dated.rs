@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Notebook, now, store};
-use crate::config::{file_name, is_under};
+use crate::config::{Config, file_name, is_under};
 use crate::git::Select;
 
 /// `TASKS` and `.md`.
@@ -12,15 +12,16 @@ pub fn stem_and_extension(path: &str) -> (&str, &str) {
     name.split_at(name.rfind('.').filter(|dot| *dot > 0).unwrap_or(name.len()))
 }
 
-impl Notebook {
-    /// How the path of every dated copy of `path` starts.
-    pub(super) fn archive_prefix(&self, path: &str) -> String {
-        format!("{}/{}-", self.config.archive, stem_and_extension(path).0)
-    }
+/// How the path of every dated copy of `path` starts.
+pub fn archive_prefix(config: &Config, path: &str) -> String {
+    format!("{}/{}-", config.archive, stem_and_extension(path).0)
+}
 
+impl Notebook {
     /// A name for today's copy of `path` that no file has.
     pub(super) fn free_archive_path(&self, path: &str) -> Result<String> {
-        let start = format!("{}{}", self.archive_prefix(path), now()?.strftime("%Y-%m-%d"));
+        let start =
+            format!("{}{}", archive_prefix(&self.config, path), now()?.strftime("%Y-%m-%d"));
         let extension = stem_and_extension(path).1;
         let (mut name, mut copies) = (format!("{start}{extension}"), 1);
         while store::locate(&self.root, &name)?.exists() {
@@ -31,7 +32,7 @@ impl Notebook {
     }
 
     pub(super) fn archived_copies(&self, path: &str) -> Result<Vec<String>> {
-        let (prefix, archive) = (self.archive_prefix(path), &*self.config.archive);
+        let (prefix, archive) = (archive_prefix(&self.config, path), &*self.config.archive);
         self.list(Select {
             folder: &|folder| folder == archive || is_under(archive, folder),
             file: &|file| file.starts_with(&prefix),

@@ -30,6 +30,7 @@ pub fn merge(repo: &Repo, [base, ours, theirs]: [&Path; 3], path: &str) -> Resul
     let removals_count = sides.iter().all(has_policy) || !sides.iter().any(has_policy);
     let (base, their_text) = (store::read_named(base)?, store::read_named(theirs)?);
     let our_text = store::read_named(ours)?;
-    let base = if removals_count { base } else { merge::common(&base, &our_text, &their_text) };
+    let base =
+        if removals_count { base } else { merge::common(&base, &[&our_text, &their_text], shape) };
     Ok(std::fs::write(ours, merge::merge(&base, &our_text, &their_text, shape))?)
 }

@@ -89,7 +89,7 @@ impl Notebook {
     fn why_the_log_grows(&self) -> Result<Option<&'static str>> {
         let Some(text) = self.read(&self.config.log.path)? else { return Ok(None) };
         let commits = match self.repo.head()? {
-            Some(head) => self.repo.latest(&[head], SAMPLED_COMMITS)?,
+            Some(head) => self.repo.latest(&[head], &[], SAMPLED_COMMITS)?,
             None => Vec::new(),
         };
         let (audit, log) = (Gate::auditing(&self.repo, self.config.clone()), Log::parse(&text));

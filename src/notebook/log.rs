@@ -61,10 +61,14 @@ impl Notebook {
         let entry = draft.render(now()?, plan, bullet(log));
         secrets::refuse_in("the entry", &entry)?;
         let parsed = Log::parse(log);
+        Ok((parsed.with(entry.as_bytes(), self.order_for(table, &parsed)), entry))
+    }
+
+    /// The log's own order, unless its policy allows new text only at the end.
+    pub(super) fn order_for(&self, table: &LogTable, log: &Log<'_>) -> Order {
         let must_append =
             table.policy == Policy::AppendOnly && self.root.join(CONFIG_PATH).exists();
-        let order = if must_append { Order::OldestFirst } else { parsed.order };
-        Ok((parsed.with(entry.as_bytes(), order), entry))
+        if must_append { Order::OldestFirst } else { log.order }
     }
 
     /// Adds one whole entry, and returns its text.
@@ -72,6 +76,8 @@ impl Notebook {
         let writer = self.lock()?;
         let (log, entry) = self.log_with(&self.config.log, draft, plan)?;
         writer.write(&self.config.log.path, &log)?;
+        // The entry is written, so a journal that cannot be kept is no failure.
+        drop(self.journal_entry(&log, entry.as_bytes()));
         Ok(entry)
     }
 

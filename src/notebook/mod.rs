@@ -2,13 +2,17 @@
 
 pub mod approve;
 pub mod command;
-mod dated;
+pub mod dated;
 pub mod driver;
 pub mod init;
+pub mod journal;
 mod judge;
 mod lessons;
 pub mod log;
 pub mod recall;
+pub mod repair;
+mod review;
+mod shelf;
 pub mod store;
 pub mod tasks;
 
@@ -21,6 +25,7 @@ use crate::config::{CONFIG_PATH, Config};
 use crate::git::Repo;
 
 pub use judge::{Edits, drops_a_draft};
+pub use review::recent_findings;
 pub use store::Writer;
 
 pub struct Notebook {

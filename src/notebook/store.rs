@@ -50,6 +50,24 @@ pub fn read_in(root: &Path, path: &str) -> Result<Option<Vec<u8>>> {
     Ok(bytes)
 }
 
+pub fn list_in(root: &Path, select: Select<'_>) -> Result<Vec<String>> {
+    let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
+    while let Some(prefix) = folders.pop() {
+        for entry in fs::read_dir(root.join(&prefix))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let path = format!("{prefix}{name}");
+            if entry.file_type()?.is_dir() {
+                folders.extend((name != ".git" && (select.folder)(&path)).then(|| path + "/"));
+            } else if (select.file)(&path) && !name.ends_with(UNFINISHED) {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
 /// A file that the user named, anywhere on disk. `-` is standard input.
 pub fn read_named(path: &Path) -> Result<Vec<u8>> {
     let is_stdin = path == Path::new("-");
@@ -127,21 +145,15 @@ impl Notebook {
 
     /// The selected files in the work tree, tracked or not, sorted.
     pub fn list(&self, select: Select<'_>) -> Result<Vec<String>> {
-        let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
-        while let Some(prefix) = folders.pop() {
-            for entry in fs::read_dir(self.root.join(&prefix))? {
-                let entry = entry?;
-                let name = entry.file_name().to_string_lossy().into_owned();
-                let path = format!("{prefix}{name}");
-                if entry.file_type()?.is_dir() {
-                    folders.extend((name != ".git" && (select.folder)(&path)).then(|| path + "/"));
-                } else if (select.file)(&path) && !name.ends_with(UNFINISHED) {
-                    files.push(path);
-                }
-            }
-        }
-        files.sort();
-        Ok(files)
+        list_in(&self.root, select)
+    }
+
+    pub fn archive_files(&self) -> Result<Vec<String>> {
+        let config = &self.config;
+        self.list(Select {
+            folder: &|folder| config.may_archive_in(folder),
+            file: &|path| config.is_archive(path),
+        })
     }
 
     pub fn lock(&self) -> Result<Writer<'_>> {

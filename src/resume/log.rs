@@ -87,7 +87,10 @@ pub(super) fn gather_failures(state: &State<'_>, prelude: &mut Prelude) -> Resul
     let mut blocks: Vec<_> = own.by_ref().take(3).collect();
     let mut later: Vec<_> = own.collect();
     let mut abandoned = Vec::new();
-    prelude.attempt(|_| Ok(abandoned = state.abandoned()?));
+    prelude.attempt(|_| {
+        let _: () = abandoned = state.abandoned()?;
+        Ok(())
+    });
     for (place, attempt) in abandoned.iter().enumerate() {
         let name = &attempt.name;
         let reason = attempt.reason.as_deref().unwrap_or("no reason was given");

@@ -1,10 +1,11 @@
 //! The prelude: all that an agent needs to go on, gathered once and fitted to a budget.
 
+mod alarms;
 mod changes;
 mod fit;
-mod lessons;
-mod glance;
 mod gist;
+mod glance;
+mod lessons;
 mod log;
 mod plan;
 mod queue;
@@ -26,6 +27,9 @@ pub const DEFAULT_BUDGET: usize = 9000;
 
 /// Each adds its sections and warnings. One that fails becomes a warning, and the rest go on.
 const GATHERERS: &[fn(&State<'_>, &mut Prelude) -> Result<()>] = &[
+    alarms::gather_history,
+    alarms::gather_work_tree,
+    alarms::gather_lost,
     warnings::gather,
     plan::gather,
     plan::gather_canon,
@@ -60,7 +64,10 @@ pub fn gather(repo: Repo, revision: Option<&str>, budget: Option<usize>) -> Resu
     let status = repo.start_status()?;
     let (notebook, problem) = settled_notebook(repo)?;
     let mut prelude = Prelude::of(&State::here(&notebook)?, problem, budget);
-    prelude.attempt(|prelude| Ok(prelude.add(changes::status(&status()?))));
+    prelude.attempt(|prelude| {
+        let _: () = prelude.add(changes::status(&status()?));
+        Ok(())
+    });
     Ok(prelude)
 }
 
@@ -79,7 +86,10 @@ impl Prelude {
         for gather in GATHERERS {
             prelude.attempt(|prelude| gather(state, prelude));
         }
-        prelude.attempt(|prelude| Ok(diffstat?()?.into_iter().for_each(|s| prelude.add(s))));
+        prelude.attempt(|prelude| {
+            let _: () = diffstat?()?.into_iter().for_each(|s| prelude.add(s));
+            Ok(())
+        });
         prelude
     }
 

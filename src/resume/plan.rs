@@ -140,7 +140,10 @@ pub(super) fn gather_canon(state: &State<'_>, prelude: &mut Prelude) -> Result<(
     }
     let mut found = Vec::new();
     for path in paths {
-        prelude.attempt(|prelude| Ok(found.extend(canon_of(state, &path, prelude)?)));
+        prelude.attempt(|prelude| {
+            let _: () = found.extend(canon_of(state, &path, prelude)?);
+            Ok(())
+        });
     }
     let (title, command, text) = match &found[..] {
         [(source, command, text)] => (format!("Canon ({source})"), command.clone(), text.clone()),
@@ -167,7 +170,10 @@ fn canon_of(
     let committed = view.committed(path)?;
     let is_committed = committed.is_some();
     let mut on_disk = None;
-    prelude.attempt(|_| Ok(on_disk = view.on_disk(path)?));
+    prelude.attempt(|_| {
+        let _: () = on_disk = view.on_disk(path)?;
+        Ok(())
+    });
     let Some(bytes) = committed.or_else(|| on_disk.clone()) else { return Ok(None) };
     let text = read(&bytes);
     let differs = match on_disk {

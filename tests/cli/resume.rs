@@ -144,7 +144,7 @@ fn with_everything_huge_it_keeps_its_budget_and_the_essentials() {
         assert!((budget * 9 / 10..=budget).contains(&ran.stdout.len()), "{}", ran.stdout.len());
     }
     assert!(repo.prelude()["omitted"].as_array().unwrap().len() >= 7);
-    repo.scratch(&["resume", "--full"]).ok().says("part 1000").says("entry 1\n").says("new/499");
+    repo.scratch(&["resume", "--full"]).ok().says("part 1000").says("entry 1 [").says("new/499");
 }
 
 #[test]

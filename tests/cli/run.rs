@@ -80,7 +80,8 @@ fn a_finding_stops_it_in_the_work_tree_or_in_a_commit_that_skipped_the_hooks() {
     ] {
         let repo = planned();
         run(&repo, &["--commit"], damage).refused().says(path).says("finding").omits("turn 2");
-        run(&repo, &[], CLOSE_STEP).refused().says("finding").omits("turn 1");
+        run(&repo, &[], CLOSE_STEP).refused().says("finding");
+        assert!(!repo.read("LOG.md").contains("it is there"));
     }
 }
 

@@ -56,9 +56,11 @@ fn it_starts_from_another_base_and_in_a_worktree() {
     let beside = repo.at("../beside");
     assert_eq!((beside.read("plan.md"), beside.path("work").exists()), (PLAN.into(), false));
     assert_eq!(beside.prelude()["base"], "main");
+    repo.sh("git switch -q main").ok();
     beside.scratch(&["abandon", "-m", "no"]).ok().says("detached");
     assert!(beside.path("README.md").exists());
 
+    repo.sh("git switch -q -").ok();
     repo.write("plan.md", "# Other\n");
     repo.scratch(&["start", "--base", "main"]).ok().says("other from main");
     assert_eq!(repo.sh(&format!("git show {NAME}:plan.md")).ok().stdout, PLAN);

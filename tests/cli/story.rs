@@ -16,7 +16,7 @@ impl Sandbox {
         let repo = Self::repo();
         repo.write(".scratch.toml", "version = 1\n");
         repo.write("LOG.md", "# Log\n\n## 2026-05-01 on main\n- next: an old note\n");
-        repo.sh("git add -A; git commit -qm 'Keep a log'").ok();
+        repo.sh("git add -A; git commit -qm 'Keep a log'; git scratch install").ok();
         repo
     }
 

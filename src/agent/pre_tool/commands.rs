@@ -12,7 +12,7 @@ const HOOKS_PATH: &str = "core.hookspath";
 const HOOKED: [(&str, &str); 9] = [
     ("am", "CpS"),
     ("cherry-pick", "mX"),
-    ("commit", "mFCct"),
+    ("commit", "mFCctu?S?"),
     ("commit-tree", "mFp"),
     ("merge", "mFsX"),
     ("pull", "sX"),

@@ -26,7 +26,7 @@ fn findings_since(notebook: &Notebook, start: Option<Id>) -> Result<Vec<Finding>
     let commits = match (start, repo.head()?) {
         (_, None) => Vec::new(),
         (Some(start), Some(head)) => repo.range(&format!("{start}..{head}"))?,
-        (None, Some(head)) => repo.latest(&[head], RECENT)?,
+        (None, Some(head)) => repo.latest(&[head], &[], RECENT)?,
     };
     let mut findings = Gate::new(repo, gist::needles(repo)?).history(&commits)?;
     findings.extend(notebook.judge_work_tree()?);

@@ -83,7 +83,7 @@ fn append(text: &str, block: &str) -> String {
 
 /// Takes out whole lines, and the blank line that [`append`] put above them.
 fn cut(text: &str, block: std::ops::Range<usize>) -> String {
-    let gap = lines(text[..block.start].as_bytes()).last().filter(|line| line.is_blank());
+    let gap = lines(&text.as_bytes()[..block.start]).last().filter(|line| line.is_blank());
     [&text[..gap.map_or(block.start, |gap| gap.start)], &text[block.end..]].concat()
 }
 
@@ -94,7 +94,7 @@ fn spelled_like(old: &str, new: &str) -> String {
 
 fn find_pointer(text: &str) -> Option<std::ops::Range<usize>> {
     let end = lines(text.as_bytes()).find(|line| line.text == POINTER_END.as_bytes())?;
-    let above = lines(text[..end.start].as_bytes());
+    let above = lines(&text.as_bytes()[..end.start]);
     Some(above.filter(|line| line.text == POINTER_START.as_bytes()).last()?.start..end.end)
 }
 

@@ -23,9 +23,35 @@ fn looks_squashed(commit: &Commit) -> bool {
         || number.is_some_and(|(_, digits)| digits.parse::<u32>().is_ok())
 }
 
+pub struct Review {
+    pub findings: Vec<Finding>,
+    /// The commits that broke a rule or carry a marker. A later review needs none of the others.
+    pub notable: Vec<Id>,
+}
+
 impl Gate<'_> {
     /// The findings of `commits`, which come parents first, each open, approved or healed.
     pub fn history(&self, commits: &[Id]) -> Result<Vec<Finding>> {
+        let (steps, mut parents) = self.steps(commits)?;
+        let tips: Vec<_> = commits.iter().copied().filter(|id| !parents.remove(id)).collect();
+        self.settle(&steps, &Vec::from_iter(parents), &tips)
+    }
+
+    /// Like [`Self::history`], for any choice of the commits that `tip` reaches.
+    pub fn review(&self, commits: &[Id], tip: Id) -> Result<Review> {
+        let steps = self.steps(commits)?.0;
+        let boundary = steps.first().map_or(&[][..], |step| &step.parents);
+        let findings = self.settle(&steps, boundary, &[tip])?;
+        Ok(Review { findings, notable: steps.iter().filter_map(|step| step.commit).collect() })
+    }
+
+    /// What `commit` broke, whatever came before or after it.
+    pub fn own_findings(&self, commit: &Commit) -> Result<Vec<Finding>> {
+        Ok(self.step(commit, None)?.map(|step| step.findings).unwrap_or_default())
+    }
+
+    /// What `commits` did, and all their parents.
+    fn steps(&self, commits: &[Id]) -> Result<(Vec<Step>, HashSet<Id>)> {
         self.prefetch(commits)?;
         let (mut steps, mut parents) = (Vec::new(), HashSet::new());
         for id in commits {
@@ -36,11 +62,13 @@ impl Gate<'_> {
             );
             self.progress.inspect(|progress| progress());
         }
-        let tips: Vec<_> = commits.iter().copied().filter(|id| !parents.remove(id)).collect();
-        let boundary: Vec<_> = parents.into_iter().collect();
-        self.with_the_past(&boundary, |ledger| {
+        Ok((steps, parents))
+    }
+
+    fn settle(&self, steps: &[Step], boundary: &[Id], tips: &[Id]) -> Result<Vec<Finding>> {
+        self.with_the_past(boundary, |ledger| {
             steps.iter().try_for_each(|step| ledger.record(step, None))?;
-            ledger.close(&tips)
+            ledger.close(tips)
         })
     }
 
@@ -86,7 +114,7 @@ impl Gate<'_> {
             return Ok(ledger.findings);
         }
         let mut ledger = Ledger::new(self);
-        for id in self.repo.latest(boundary, LOOK_BACK)? {
+        for id in self.repo.latest(boundary, &[], LOOK_BACK)? {
             // What cannot be read, in a partial clone that is offline say, excuses nothing.
             if let Ok(Some(step)) = self.step(&self.repo.commit(id)?, Some(&paths)) {
                 ledger.record(&step, None)?;

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+pub use history::Review;
 pub use push::{Place, Pushed};
 pub use side::Side;
 

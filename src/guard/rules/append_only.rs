@@ -17,7 +17,10 @@ pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
     let sides = versions.iter().map(|versions| Side::follow(case, file, versions, |_| true));
     let sides = sides.collect::<Result<Vec<_>>>()?;
     Ok(match (lost(case, file, &sides)?, &sides[..]) {
-        (None, [side]) => side.misplaced(case.change.occasion),
+        (None, [side]) => side.misplaced(match case.change.occasion {
+            Occasion::Commit if case.archive.is_unpacked()? => Occasion::History,
+            occasion => occasion,
+        }),
         (harm, _) => harm,
     })
 }

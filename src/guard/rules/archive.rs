@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::once;
 use super::versions::significant;
-use crate::config::Config;
+use crate::config::{Config, is_under};
 use crate::git::{Blob, Select};
 use crate::guard::files::Files;
 use crate::memory::blocks::{self, Block};
@@ -36,8 +36,20 @@ impl<'a> Archive<'a> {
         Self { config, files, changed, fresh: OnceCell::new(), all: OnceCell::new() }
     }
 
+    /// The log counts too, since `finish` returns rotated entries to it.
+    fn may_receive(&self, path: &str) -> bool {
+        self.config.is_archive(path) || path == &*self.config.log.path
+    }
+
+    /// Whether the change removes an archive file, whose entries may be back in the log.
+    pub fn is_unpacked(&self) -> Result<bool> {
+        let archived = self.changed.iter().filter(|path| self.config.is_archive(path));
+        let files = archived.map(|path| self.files.get_former(path)).collect::<Result<Vec<_>>>()?;
+        Ok(files.iter().any(Option::is_none))
+    }
+
     fn read(&self, paths: impl Iterator<Item = String>) -> Result<Vec<(String, Blob)>> {
-        let paths = paths.filter(|path| self.config.is_archive(path));
+        let paths = paths.filter(|path| self.may_receive(path));
         let read = |path: String| Ok(self.files.get_former(&path)?.map(|blob| (path, blob)));
         paths.filter_map(|path| read(path).transpose()).collect()
     }
@@ -49,13 +61,17 @@ impl<'a> Archive<'a> {
             // A second copy in the archive does not make the first one spare.
             Part::Older if self.config.is_archive(path) => return Ok(Vec::new()),
             Part::Older | Part::All => once(&self.all, || {
-                let folder = &|folder: &str| self.config.may_archive_in(folder);
-                let file = &|file: &str| self.config.is_archive(file);
+                let folder = &|folder: &str| {
+                    self.config.may_archive_in(folder) || is_under(&self.config.log.path, folder)
+                };
+                let file = &|file: &str| self.may_receive(file);
                 self.read(self.files.list(Select { folder, file })?.into_iter())
             })?,
         };
         let is_wanted = |name: &String| {
-            name != path && !(matches!(part, Part::Older) && self.changed.contains(name))
+            name != path
+                && (self.config.is_archive(name) || self.config.is_archive(path))
+                && !(matches!(part, Part::Older) && self.changed.contains(name))
         };
         Ok(files
             .iter()

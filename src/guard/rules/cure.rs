@@ -57,18 +57,14 @@ impl<'a> Later<'a> {
         Ok(Self { path, bytes, lines, archive, known })
     }
 
-    pub fn has(&self, cure: &Cure) -> Result<bool> {
+    /// The part of the text that `cure` wants back which neither the file nor the archive holds.
+    pub fn lacks(&self, cure: &Cure) -> Result<Vec<u8>> {
         let Self { path, lines, archive, .. } = self;
-        let bytes = self.bytes.unwrap_or_default();
         Ok(match cure {
-            Cure::None => false,
             Cure::EntriesBack(text) => {
-                if !text.split(|byte| *byte == b'\n').all(|line| self.known.contains(line)) {
-                    return Ok(false);
-                }
                 let wanted = significant(text);
                 let absent = blocks::absent(&blocks::split(&wanted), std::slice::from_ref(lines));
-                archive.lacks(Part::All, path, absent)?.is_empty()
+                Cure::text_of(&archive.lacks(Part::All, path, absent)?)
             }
             Cure::EntriesAsTheyWere(text) => {
                 let files = archive.files(Part::All, path)?;
@@ -76,15 +72,29 @@ impl<'a> Later<'a> {
                     files.into_iter().map(|(_, blob)| significant(blob)).collect();
                 let held: Vec<_> =
                     archived.iter().chain([lines]).flat_map(|lines| blocks::split(lines)).collect();
-                blocks::pair_equal(&blocks::split(&significant(text)), &held)
-                    .iter()
-                    .all(Option::is_some)
+                let wanted = significant(text);
+                let wanted = blocks::split(&wanted);
+                Cure::text_of(&blocks::unplaced(&wanted, &blocks::pair_equal(&wanted, &held)))
             }
             Cure::LinesBack(text) => {
                 let wanted = significant(text);
                 let absent = blocks::unplaced(&wanted, &growth::pair(&wanted, lines));
-                archive.lacks_lines(Part::All, path, absent)?.is_empty()
+                let absent = archive.lacks_lines(Part::All, path, absent)?;
+                bstr::join("\n", absent.iter().map(|line| line.text))
             }
+            _ => Vec::new(),
+        })
+    }
+
+    pub fn has(&self, cure: &Cure) -> Result<bool> {
+        let (lines, bytes) = (&self.lines, self.bytes.unwrap_or_default());
+        Ok(match cure {
+            Cure::None => false,
+            Cure::EntriesBack(text) => {
+                text.split(|byte| *byte == b'\n').all(|line| self.known.contains(line))
+                    && self.lacks(cure)?.is_empty()
+            }
+            Cure::EntriesAsTheyWere(_) | Cure::LinesBack(_) => self.lacks(cure)?.is_empty(),
             Cure::Fixed { policy, digest, at_least, at_most } => {
                 let projection = fixed::project(bytes, *policy);
                 let lines = significant(&projection);

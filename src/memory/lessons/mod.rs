@@ -17,7 +17,6 @@ use super::log::Order;
 use super::outline::has_text;
 use super::text::lines;
 
-pub use consolidate::Consolidated;
 pub use handoff::Handoff;
 pub use part::Part;
 pub use wording::hint;

@@ -66,7 +66,16 @@ impl<'a> Log<'a> {
         let standing = entries.drain(..advice).map(|section| section.range()).collect();
         let order = order(bytes, &entries);
         if order == Order::NewestFirst {
-            entries.reverse();
+            // Under `append-only`, commands add their entries below the oldest.
+            let top = entries.first().and_then(|entry| written_date(entry.bytes));
+            let is_appended = |entry: &&Entry<'_>| {
+                let dates = written_date(entry.bytes).zip(top);
+                starts::is_ours(entry.heading)
+                    && dates.is_some_and(|(own, top)| own.compare(top).is_gt())
+            };
+            let written_on_top =
+                entries.len() - entries.iter().rev().take_while(is_appended).count();
+            entries[..written_on_top].reverse();
         }
         Self { bytes, entries, standing, order }
     }

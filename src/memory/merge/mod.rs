@@ -14,6 +14,7 @@ use similar::TextMerge;
 use super::blocks::{self, Block};
 use super::date::Stamp;
 use super::markdown::prose_until;
+use super::restore::Grain;
 use super::text::{self, Line, filled_lines};
 use super::units::{Pieces, Unit, blocks_of, units};
 use lines::merge_lines;
@@ -55,17 +56,14 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8], shape: Shape) -> Vec<u8> {
     [mark, &text::in_line_ends_of(whole.unwrap_or(&merged.0), &merged.0)].concat()
 }
 
-/// The part of `base` that neither side removed. Over that base, a merge removes nothing.
-pub fn common(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
-    let lines = [base, ours, theirs].map(|bytes| filled_lines(bytes).collect::<Vec<_>>());
-    let mut kept = blocks::split(&lines[0]);
-    for side in &lines[1..] {
-        let places = blocks::pair(&kept, &blocks::split(side));
-        kept = kept
-            .into_iter()
-            .zip(places)
-            .filter_map(|(block, place)| place.map(|_| block))
-            .collect();
+/// The part of `base` that none of `sides` removed. Over that base, their removals do not carry over.
+pub fn common(base: &[u8], sides: &[&[u8]], shape: Shape) -> Vec<u8> {
+    let base: Vec<_> = filled_lines(base).collect();
+    let grain = if shape == Shape::Sections { Grain::Lines } else { Grain::Entries };
+    let mut kept = grain.blocks(&base);
+    for side in sides {
+        let places = grain.follow(&kept, &filled_lines(side).collect::<Vec<_>>());
+        kept = kept.into_iter().zip(places).filter_map(|(block, at)| at.map(|_| block)).collect();
     }
     bstr::join("\n", kept.into_iter().flat_map(Block::texts))
 }

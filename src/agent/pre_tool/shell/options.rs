@@ -8,7 +8,7 @@ pub struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    /// `short` and `long` name the options that take a value.
+    /// `short` and `long` name the options that take a value. After `?`, only an attached one.
     pub fn parse(mut words: &'a [String], short: &str, long: &[&str]) -> Self {
         let mut all = Self::default();
         loop {
@@ -41,10 +41,9 @@ impl<'a> Options<'a> {
             }
             for (at, letter) in word.char_indices().skip(1) {
                 let (name, attached) = word[at..].split_at(letter.len_utf8());
-                if short.contains(letter) {
-                    options
-                        .flags
-                        .push((name, if attached.is_empty() { value() } else { attached }));
+                if let Some((_, after)) = short.split_once(letter) {
+                    let takes_next = attached.is_empty() && !after.starts_with('?');
+                    options.flags.push((name, if takes_next { value() } else { attached }));
                     break;
                 }
                 options.flags.push((name, ""));

@@ -1,0 +1,94 @@
+//! Which missing entries are not the journal's to bring back.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry::{Occupied, Vacant};
+
+use anyhow::Result;
+
+use super::{Entry, Origin, search};
+use crate::git::{Commit, Id};
+use crate::guard::marker::{Kind, Marker};
+use crate::guard::rules::{Cure, significant};
+use crate::guard::{Finding, Gate};
+use crate::memory::blocks;
+use crate::notebook::Notebook;
+
+const MOST_COMMITS: usize = 1000;
+
+/// What has happened since an entry was last seen.
+#[derive(Default)]
+struct Since {
+    findings: Vec<Finding>,
+    is_rewritten: bool,
+}
+
+/// The entries that a human had removed, or whose removal is a finding; and then the others.
+pub fn partition(
+    notebook: &Notebook,
+    missing: Vec<Entry>,
+    dropped: &[Id],
+) -> Result<(Vec<Entry>, Vec<Entry>)> {
+    let (mut excused, mut lost, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+    for entry in missing {
+        let seen = match entry.origin {
+            Origin::WorkTree { head, .. } => (head, false),
+            Origin::DroppedCommit(tip) => (Some(tip), true),
+        };
+        let since = match known.entry(seen) {
+            Occupied(known) => known.into_mut(),
+            Vacant(place) => place.insert(Since::read(notebook, seen, dropped)?),
+        };
+        if since.excuses(&entry) { &mut excused } else { &mut lost }.push(entry);
+    }
+    Ok((excused, lost))
+}
+
+impl Since {
+    fn read(
+        notebook: &Notebook,
+        (seen, was_in_it): (Option<Id>, bool),
+        dropped: &[Id],
+    ) -> Result<Self> {
+        let repo = &notebook.repo;
+        let Some(seen) = seen.filter(|id| repo.has(*id).unwrap_or(false)) else {
+            return Ok(Self::default());
+        };
+        let seen = repo.commit(seen)?;
+        let tips = [&search::kept_commits(repo)?[..], dropped].concat();
+        let later = repo.latest(&tips, &[seen.id], MOST_COMMITS)?.into_iter();
+        let mut later = later.map(|id| repo.commit(id)).collect::<Result<Vec<_>>>()?;
+        later.retain(|commit| commit.time >= seen.time);
+        let gate = Gate::new(repo, Vec::new());
+        let mut findings = Vec::new();
+        let (spent, mut is_rewritten) = (Marker::all_in(&seen.message), false);
+        for commit in &later {
+            let own = gate.own_findings(commit)?;
+            let is_fresh =
+                |marker: &Marker| marker.kind == Kind::Rewrite && !spent.contains(marker);
+            is_rewritten |= gate.markers(commit)?.iter().any(is_fresh)
+                && (own.is_empty() || replaces(commit, &seen, was_in_it));
+            // A wipe that was dropped in its turn took the entry along, and no gate will see it.
+            findings.extend(
+                own.into_iter().filter(|f| f.is_approved() || !dropped.contains(&commit.id)),
+            );
+        }
+        Ok(Self { findings, is_rewritten })
+    }
+
+    fn excuses(&self, entry: &Entry) -> bool {
+        let lines = significant(&entry.text);
+        let lost_it = |finding: &Finding| match &finding.harm.cure {
+            Cure::EntriesBack(text) => {
+                blocks::absent(&blocks::split(&lines), &[significant(text)]).is_empty()
+            }
+            Cure::LinesBack(text) => blocks::surplus(&lines, &significant(text)).is_empty(),
+            _ => false,
+        };
+        self.is_rewritten || self.findings.iter().any(lost_it)
+    }
+}
+
+/// Whether `commit` amends `seen`, or is the one that should have held what was written on top of it.
+fn replaces(commit: &Commit, seen: &Commit, was_in_it: bool) -> bool {
+    commit.parents == seen.parents || (!was_in_it && commit.parents.first() == Some(&seen.id))
+}

@@ -1,0 +1,234 @@
+//! Working out, in memory, the files in which each finding is undone.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+
+use super::{Fix, fixed};
+use crate::config::{Config, Policy};
+use crate::git::Blob;
+use crate::guard::rules::{Archive, Cure, Later, significant};
+use crate::guard::{Files, Finding, Gate, Overlay, Rule, Side, secrets};
+use crate::memory::log::Log;
+use crate::memory::merge;
+use crate::memory::restore::{Grain, Source, move_to_end, put_back};
+use crate::memory::text::{count, filled_lines, splice};
+use crate::notebook::{Notebook, journal, now};
+
+/// A file may need its text back, then its order, then its canon.
+const ROUNDS: usize = 4;
+
+pub struct Mender<'a> {
+    notebook: &'a Notebook,
+    gate: &'a Gate<'a>,
+    /// The parents of the next commit.
+    sides: &'a [Side<'a>],
+    to_archive: bool,
+    pub files: Overlay<'a>,
+    pub fixes: Vec<Fix>,
+    /// The files that lose some text of the work tree.
+    pub overwritten: BTreeSet<String>,
+}
+
+impl<'a> Mender<'a> {
+    pub fn new(
+        notebook: &'a Notebook,
+        gate: &'a Gate<'a>,
+        sides: &'a [Side<'a>],
+        files: Overlay<'a>,
+        to_archive: bool,
+    ) -> Self {
+        let (fixes, overwritten) = Default::default();
+        Self { notebook, gate, sides, to_archive, files, fixes, overwritten }
+    }
+
+    fn config(&self) -> &Config {
+        self.sides.iter().find_map(Side::config).unwrap_or(&self.notebook.config)
+    }
+
+    fn uncommitted_findings(&self) -> Result<Vec<Finding>> {
+        let changed = self.files.edits.keys().cloned().collect();
+        let mut findings = self.gate.pending(self.sides, &self.files, changed, &[])?;
+        findings.retain(Finding::is_open);
+        Ok(findings)
+    }
+
+    /// Asks about `path`, as if it held `bytes`.
+    fn ask<T>(
+        &self,
+        path: &str,
+        bytes: Option<&[u8]>,
+        question: impl FnOnce(&Later<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let unchanged = BTreeSet::new();
+        question(&Later::new(path, bytes, &Archive::new(self.config(), &self.files, &unchanged))?)
+    }
+
+    fn is_cured(&self, finding: &Finding) -> Result<bool> {
+        let bytes = self.files.get(&finding.path)?;
+        self.ask(&finding.path, bytes.as_deref(), |later| later.has(&finding.harm.cure))
+    }
+
+    fn set(&mut self, path: &str, bytes: Option<Vec<u8>>, what: String) -> Result<()> {
+        if self.files.get(path)?.as_deref() != bytes.as_deref() {
+            self.files.edits.insert(path.to_owned(), bytes.map(Blob::from));
+            self.fixes.push(Fix { path: path.to_owned(), what, saved: None });
+        }
+        Ok(())
+    }
+
+    pub fn mend_work_tree(&mut self) -> Result<()> {
+        for _ in 0..ROUNDS {
+            let (before, mut mended) = (self.fixes.len(), HashSet::new());
+            for finding in self.uncommitted_findings()? {
+                let (path, known) = (&finding.path, self.fixes.len());
+                if !mended.contains(path) {
+                    let old = versions(self.sides, path)?;
+                    let current = self.files.get(path)?.unwrap_or_default();
+                    match finding.harm.cure {
+                        Cure::None | Cure::EntriesAsTheyWere(_) if finding.rule.guards_growth() => {
+                            let heading = format!("{} — moved here by repair", now()?);
+                            let moved = move_to_end(&source(&old[0]), &current, &heading);
+                            self.set(path, Some(moved), "moved the new text to the end".into())?;
+                        }
+                        _ => self.mend(&finding, &old, &current, true)?,
+                    }
+                    mended.extend((self.fixes.len() > known).then(|| path.clone()));
+                }
+            }
+            if self.fixes.len() == before {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Undoes the open ones of `history`, newest first.
+    pub fn mend_history(&mut self, history: &[Finding]) -> Result<()> {
+        for (at, finding) in history.iter().enumerate().rev().filter(|(_, f)| f.is_open()) {
+            let Some(id) = finding.commit.filter(|_| !finding.rule.is_leak()) else { continue };
+            if !self.is_cured(finding)? {
+                let parents = self.notebook.repo.commit(id)?.parents.into_iter();
+                let parents =
+                    parents.map(|id| self.gate.side(Some(id))).collect::<Result<Vec<_>>>()?;
+                let after = self.gate.side(Some(id))?.get(&finding.path)?.unwrap_or_default();
+                let is_last_word =
+                    !history[at..].iter().any(|f| f.path == finding.path && f.is_approved());
+                self.mend(finding, &versions(&parents, &finding.path)?, &after, is_last_word)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Undoes what the change from `old` to `after` did. With `is_last_word`, no human has approved
+    /// a change to the file since.
+    fn mend(
+        &mut self,
+        finding: &Finding,
+        old: &[Blob],
+        after: &[u8],
+        is_last_word: bool,
+    ) -> Result<()> {
+        let (path, cure) = (&*finding.path, &finding.harm.cure);
+        let current = self.files.get(path)?.unwrap_or_default();
+        let candidates = match cure {
+            Cure::EntriesBack(_) | Cure::EntriesAsTheyWere(_) => {
+                return self.restore(finding, old, Grain::Entries);
+            }
+            Cure::LinesBack(_) => return self.restore(finding, old, Grain::Lines),
+            _ if self.to_archive => return Ok(()),
+            Cure::None | Cure::ConflictGone { .. } => return Ok(()),
+            Cure::FileGone => vec![None],
+            Cure::ConfigParses => old.iter().map(|old| Some(old.to_vec())).collect(),
+            Cure::LineGone(text) => {
+                let line = filled_lines(&current).find(|line| line.text == *text);
+                Vec::from_iter(line.map(|line| Some(splice(&current, line.range(), ""))))
+            }
+            Cure::Fixed { policy, .. } => {
+                let tasks = &self.config().tasks;
+                let growing = if path == &*tasks.path { &tasks.growing[..] } else { &[] };
+                let undo = |old: &[u8], new: &[u8]| fixed::restore(old, new, *policy, growing);
+                let reverted = old.iter().map(|old| undo(old, after));
+                let reverted = reverted.filter_map(|undone| match *after == *current {
+                    true => Some(undone),
+                    false => merge::cleanly(after, &current, &undone),
+                });
+                let replaced = old.iter().filter(|_| is_last_word).map(|old| undo(old, &current));
+                reverted.chain(replaced).map(Some).collect()
+            }
+        };
+        for bytes in candidates {
+            if self.ask(path, bytes.as_deref(), |later| later.has(cure))? {
+                let what = match (&bytes, finding.rule) {
+                    (None, _) => "removed it, since a new plan needs `git scratch plan revise`",
+                    (_, Rule::Policy(Policy::Canon)) => "restored its canon",
+                    _ => "restored it",
+                };
+                self.overwritten.insert(path.to_owned());
+                return self.set(path, bytes, what.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self, finding: &Finding, old: &[Blob], grain: Grain) -> Result<()> {
+        let path = &*finding.path;
+        let current = self.files.get(path)?;
+        let missing =
+            self.ask(path, current.as_deref(), |later| later.lacks(&finding.harm.cure))?;
+        let lines = count(filled_lines(&missing).count(), "line");
+        let sources: Vec<_> = old.iter().map(|old| source(old)).collect();
+        if missing.is_empty() {
+            Ok(())
+        } else if self.to_archive {
+            let place = self.notebook.free_archive_path(path)?;
+            let archived = self.files.get(&place)?.unwrap_or_default();
+            let bytes = put_back(&archived, &missing, &sources, grain);
+            self.set(&place, Some(bytes), format!("took in {lines} that {path} dropped"))
+        } else {
+            let bytes = put_back(&current.unwrap_or_default(), &missing, &sources, grain);
+            self.set(path, Some(bytes), format!("put back {lines}"))
+        }
+    }
+
+    /// Adds the journal's entries as the newest of the log.
+    pub fn bring_back(&mut self, entries: &[journal::Entry]) -> Result<()> {
+        let table = &self.notebook.config.log;
+        let mut log = self.files.get(&table.path)?.unwrap_or_default().to_vec();
+        for entry in entries {
+            let parsed = Log::parse(&log);
+            log = parsed.with(&entry.text, self.notebook.order_for(table, &parsed));
+        }
+        match entries.len() {
+            0 => Ok(()),
+            lost => self.set(
+                &table.path,
+                Some(log),
+                format!("brought back {}", count(lost, "lost entry")),
+            ),
+        }
+    }
+
+    /// The findings that committing the result would leave open.
+    pub fn remaining(&self, history: Vec<Finding>) -> Result<Vec<Finding>> {
+        let mut findings = self.uncommitted_findings()?;
+        for finding in history.into_iter().filter(Finding::is_open) {
+            if !self.is_cured(&finding)? {
+                findings.push(finding);
+            }
+        }
+        Ok(findings)
+    }
+}
+
+fn versions(sides: &[Side<'_>], path: &str) -> Result<Vec<Blob>> {
+    sides.iter().map(|side| Ok(side.get_former(path)?.unwrap_or_default())).collect()
+}
+
+/// A version to copy from. Its secrets and conflict markers do not come back.
+fn source(bytes: &[u8]) -> Source<'_> {
+    let secret: HashSet<_> = secrets::scan(bytes).iter().map(|found| found.line.number).collect();
+    let mut lines = significant(bytes);
+    lines.retain(|line| !secret.contains(&line.number));
+    Source { bytes, lines }
+}

@@ -1,0 +1,86 @@
+//! Text that is lost or was changed: in history, in the work tree, or with a dropped commit.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::Prelude;
+use super::warnings::was_deleted;
+use crate::attempt::{State, View};
+use crate::config::CONFIG_PATH;
+use crate::guard::{Finding, Gate, Overlay, ways_out};
+use crate::memory::text::{clip, count};
+use crate::notebook::{Edits, recent_findings};
+
+/// On a branch that has no base, this many commits stand for the attempt.
+const WITHOUT_BASE: usize = 20;
+
+pub(super) fn gather_history(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
+    let View { repo, notebook, commit: Some(tip), .. } = state.view else { return Ok(()) };
+    let review = recent_findings(repo, tip, state.fork(), notebook.is_some())?;
+    for finding in review.findings.iter().rev().filter(|finding| finding.is_open()) {
+        let commit = finding.commit.unwrap_or(tip).short();
+        prelude.warn(format!("open finding {} in commit {commit}: {}", finding.id, told(finding)));
+    }
+    if review.notable.is_empty() {
+        return Ok(());
+    }
+    let own = match state.fork() {
+        Some(fork) => repo.latest(&[tip], &[fork], i32::MAX as usize)?,
+        None => repo.latest(&[tip], &[], WITHOUT_BASE)?,
+    };
+    let gate = Gate::new(repo, Vec::new());
+    for id in review.notable.iter().rev().filter(|id| own.contains(id)) {
+        for marker in gate.markers(&repo.commit(*id)?)? {
+            prelude.warn(format!("approved in {}: {}", id.short(), clip(&marker.to_string(), 200)));
+        }
+    }
+    Ok(())
+}
+
+fn told(finding: &Finding) -> String {
+    let way_out = ways_out([finding].into_iter()).into_iter().next().unwrap_or_default();
+    format!("{}. {way_out}", finding.headline())
+}
+
+/// Only the files that grow are looked at here. Those who show plan and canon tell of changes to them.
+pub(super) fn gather_work_tree(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
+    let view = &state.view;
+    let Some(notebook) = view.notebook else { return Ok(()) };
+    let mut edits = Edits::new();
+    for path in [&view.config.log.path, &view.config.lessons.path] {
+        let (Some(committed), on_disk) = (view.committed(path)?, view.on_disk(path)?) else {
+            continue;
+        };
+        if on_disk.as_ref().map_or(was_deleted(view), |bytes| !bytes.starts_with(&committed)) {
+            edits.insert(path.to_string(), on_disk);
+        }
+    }
+    if edits.is_empty() || !view.has(CONFIG_PATH)? || view.repo.operation()?.is_some() {
+        return Ok(());
+    }
+    let gate = Gate::new(view.repo, Vec::new());
+    let sides = gate.next_parents()?;
+    let judged: BTreeSet<_> = edits.keys().cloned().collect();
+    for path in notebook.archive_files()? {
+        edits.insert(path.clone(), view.on_disk(&path)?);
+    }
+    let changed = edits.keys().cloned().collect();
+    let findings = gate.pending(&sides, &Overlay { below: &sides[0], edits }, changed, &[])?;
+    for finding in findings.iter().filter(|f| f.is_open() && judged.contains(&f.path)) {
+        prelude.warn(format!("in the work tree, {}", told(finding)));
+    }
+    Ok(())
+}
+
+pub(super) fn gather_lost(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
+    let lost = state.view.notebook.map(|notebook| notebook.lost_entries()).transpose()?;
+    if let Some(lost @ [.., newest]) = lost.as_deref() {
+        prelude.warn(format!(
+            "{} lost to a reset, a restore or a dropped commit, the newest \"{}\"; bring back what was lost with `git scratch repair`",
+            count(lost.len(), "log entry"),
+            newest.summary(),
+        ));
+    }
+    Ok(())
+}
