@@ -7,6 +7,15 @@ mod attempt;
 mod docs;
 mod draft;
 mod gist;
+mod guard;
+mod init;
+mod journal;
+mod merge;
+mod model;
+mod push;
+mod repair;
+mod verify;
+
 mod install;
 mod install_script;
 mod install_team;

@@ -9,8 +9,28 @@ pub const PLAN: &str = "# Ledger\n\n## Goal\n\nBuild the ledger\n\n## Out of sco
                         ### Step 2: Queries\n- Acceptance: a row comes back\n\n\
                         ### Step 3: Report\n- Acceptance: it prints\n";
 pub const NAME: &str = "feat/plan-2026-05-15-build-the-ledger";
+pub const LOG: &str = "# Log\n\n## 2026-05-01 first\n- chose SQLite\n- tests pass\n\n\
+                       ## 2026-05-02 second\n- wrote the schema\n- tests pass\n";
+pub const TASKS: &str = "# Tasks\n\n## CANON\n- Never drop a table\n\n## Queue\n- [ ] one\n";
 
 impl Sandbox {
+    /// A repository after `init`, with [`LOG`], [`PLAN`] and [`TASKS`], all pushed to `origin`.
+    pub fn guarded() -> Self {
+        let repo = Self::empty();
+        for (path, text) in
+            [("README.md", "# Project\n"), ("LOG.md", LOG), ("plan.md", PLAN), ("TASKS.md", TASKS)]
+        {
+            repo.write(path, text);
+        }
+        repo.sh("git init -q; git add -A; git commit -qm Notes; git scratch init
+                 git init -q --bare ../remote.git; git remote add origin ../remote.git; git push -qu origin main").ok();
+        repo
+    }
+
+    pub fn head(&self) -> String {
+        self.sh("git rev-parse HEAD").text()
+    }
+
     /// A guarded repository, whose `main` has one entry in its log.
     pub fn with_log() -> Self {
         let repo = Self::repo();
