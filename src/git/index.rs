@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode, Stage};
 
+use super::scan::{Record, scan};
 use super::{Entry, Id, Kind, Listing, Repo, Select};
 
 impl Repo {
@@ -14,30 +15,26 @@ impl Repo {
         // `commit -a` and `commit PATH` build the commit in a temporary index.
         let path =
             std::env::var_os("GIT_INDEX_FILE").map_or_else(|| self.gix.index_path(), PathBuf::from);
-        let skip_checksum = true;
-        let index = gix::index::File::at_or_default(
-            path,
-            self.gix.object_hash(),
-            skip_checksum,
-            Default::default(),
-        )
-        .context("cannot read the index")?;
+        let hash = self.gix.object_hash();
+        let records = match self.takes_shortcuts.then(|| scan(&path, hash, select)).flatten() {
+            Some(records) => records,
+            None => load(path, hash, select)?,
+        };
         let mut listing = Listing::new();
-        for entry in index.entries() {
-            if entry.flags.contains(Flags::INTENT_TO_ADD)
-                || !matches!(entry.stage(), Stage::Unconflicted | Stage::Ours)
+        for Record { path, id, mode, flags } in records {
+            if flags.contains(Flags::INTENT_TO_ADD)
+                || !matches!(flags.stage(), Stage::Unconflicted | Stage::Ours)
             {
                 continue;
             }
-            let (path, id) = (entry.path(&index).to_str_lossy(), Id(entry.id));
-            if entry.mode.is_sparse() {
+            if mode.is_sparse() {
                 if (select.folder)(path.trim_end_matches('/')) {
                     listing.extend(self.list_below(&path, id, select)?);
                 }
             } else if (select.file)(&path) {
-                let is_file = entry.mode == Mode::FILE || entry.mode == Mode::FILE_EXECUTABLE;
+                let is_file = mode == Mode::FILE || mode == Mode::FILE_EXECUTABLE;
                 listing.insert(
-                    path.into_owned(),
+                    path,
                     Entry { id, kind: if is_file { Kind::File } else { Kind::Link } },
                 );
             }
@@ -71,4 +68,18 @@ impl Repo {
         };
         records.chunks_exact(2).map(change).collect()
     }
+}
+
+fn load(path: PathBuf, hash: gix::hash::Kind, select: Select<'_>) -> Result<Vec<Record>> {
+    let skip_checksum = true;
+    let index = gix::index::File::at_or_default(path, hash, skip_checksum, Default::default());
+    let index = index.context("cannot read the index")?;
+    let record = |entry: &gix::index::Entry| Record {
+        path: entry.path(&index).to_str_lossy().into_owned(),
+        id: Id(entry.id),
+        mode: entry.mode,
+        flags: entry.flags,
+    };
+    let records = index.entries().iter().map(record);
+    Ok(records.filter(|record| record.mode.is_sparse() || (select.file)(&record.path)).collect())
 }

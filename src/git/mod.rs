@@ -8,7 +8,9 @@ mod history;
 mod index;
 mod names;
 mod objects;
+mod prefix;
 mod refs;
+mod scan;
 mod settings;
 mod status;
 mod tracked;
@@ -77,6 +79,8 @@ pub struct Repo {
     objects: objects::Store,
     shallow: Vec<Id>,
     work_dir: Option<PathBuf>,
+    /// `GIT_SCRATCH_PLAIN` turns off `prefix` and `scan`, so that tests can compare the two ways.
+    takes_shortcuts: bool,
 }
 
 impl Repo {
@@ -106,7 +110,8 @@ impl Repo {
         let shallow = shallow.iter().flat_map(|ids| ids.iter().copied().map(Id)).collect();
         // From a subfolder it is spelled `src/..`.
         let work_dir = gix.workdir().map(gix::path::realpath).transpose()?;
-        Ok(Self { objects: objects::Store::new(&gix)?, gix, shallow, work_dir })
+        let takes_shortcuts = std::env::var_os("GIT_SCRATCH_PLAIN").is_none();
+        Ok(Self { objects: objects::Store::new(&gix)?, gix, shallow, work_dir, takes_shortcuts })
     }
 
     pub fn work_dir(&self) -> Result<&Path> {

@@ -8,26 +8,41 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use gix::objs::{Find, FindHeader};
 
+use super::prefix::{Anchor, Packs};
 use super::{Id, Repo};
 use crate::config::check_size;
 
-/// Enough for each commit of a walk to find its parent's files already read.
+/// Enough for each commit of a walk to find what it shares with its neighbour already read.
 const RECENT_BLOBS: usize = 4;
+const RECENT_OTHERS: usize = 12;
+/// A smaller file is rebuilt as quickly as it is proved.
+const SMALLEST_ANCHOR: usize = 8 << 10;
+const ANCHORS: usize = 4;
+/// A file whose versions fail to prove this much more often than not does not grow at its end.
+const PATIENCE: isize = 8;
 
 /// A file's bytes, cheap to clone.
 #[derive(Clone, Debug, Default)]
-pub struct Blob(Rc<Vec<u8>>);
+pub struct Blob {
+    buffer: Rc<Vec<u8>>,
+    length: usize,
+}
 
 impl From<Vec<u8>> for Blob {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Rc::new(bytes))
+        Self { length: bytes.len(), buffer: Rc::new(bytes) }
     }
 }
 
 impl Blob {
     /// Whether this is `other`, with or without more at its end.
     pub fn extends(&self, other: &Self) -> bool {
-        self.starts_with(other)
+        other.length <= self.length
+            && (Rc::ptr_eq(&self.buffer, &other.buffer) || self.starts_with(other))
+    }
+
+    pub(super) fn start(&self, length: usize) -> Self {
+        Self { buffer: self.buffer.clone(), length }
     }
 }
 
@@ -35,14 +50,44 @@ impl Deref for Blob {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.0
+        &self.buffer[..self.length]
     }
+}
+
+/// The objects read last.
+#[derive(Default)]
+struct Recent<const SIZE: usize>(RefCell<VecDeque<(Id, Blob)>>);
+
+impl<const SIZE: usize> Recent<SIZE> {
+    fn get_or(&self, id: Id, read: impl FnOnce() -> Result<Blob>) -> Result<Blob> {
+        if let Some((_, blob)) = self.0.borrow().iter().find(|(known, _)| *known == id) {
+            return Ok(blob.clone());
+        }
+        let blob = read()?;
+        let mut recent = self.0.borrow_mut();
+        recent.truncate(SIZE - 1);
+        recent.push_front((id, blob.clone()));
+        Ok(blob)
+    }
+}
+
+/// The versions of one path.
+struct Versions {
+    path: String,
+    anchor: Anchor,
+    /// How many more were proved than not.
+    luck: isize,
+    /// A hook reads two versions and no more, which is not worth opening the packs for.
+    is_walked: bool,
 }
 
 pub(super) struct Store {
     /// Pushed objects wait here while `pre-receive` runs, and gix does not look.
     quarantine: Option<gix::odb::Handle>,
-    recent: RefCell<VecDeque<(Id, Blob)>>,
+    blobs: Recent<RECENT_BLOBS>,
+    others: Recent<RECENT_OTHERS>,
+    versions: RefCell<VecDeque<Versions>>,
+    packs: RefCell<Option<Packs>>,
 }
 
 impl Store {
@@ -50,7 +95,8 @@ impl Store {
         let quarantine = std::env::var_os("GIT_QUARANTINE_PATH")
             .map(|folder| gix::odb::at(folder, repo.object_hash()))
             .transpose()?;
-        Ok(Self { quarantine, recent: RefCell::default() })
+        let (blobs, others, versions, packs) = Default::default();
+        Ok(Self { quarantine, blobs, others, versions, packs })
     }
 
     pub(super) fn is_quarantined(&self) -> bool {
@@ -61,19 +107,55 @@ impl Store {
 impl Repo {
     /// The blob `id`, refused if it is past the size limit for `path`.
     pub fn blob(&self, id: Id, path: &str) -> Result<Blob> {
-        check_size(path, self.size(id).with_context(|| format!("cannot read {path}"))?)?;
-        self.unlimited_blob(id)
+        let blob = self.version(id, path, || {
+            check_size(path, self.size(id).with_context(|| format!("cannot read {path}"))?)?;
+            self.read(id, "blob")
+        })?;
+        check_size(path, blob.len() as u64).map(|()| blob)
     }
 
-    pub fn unlimited_blob(&self, id: Id) -> Result<Blob> {
-        let mut recent = self.objects.recent.borrow_mut();
-        if let Some((_, blob)) = recent.iter().find(|(known, _)| *known == id) {
-            return Ok(blob.clone());
-        }
-        let blob = Blob::from(self.object(id, "blob")?);
-        recent.truncate(RECENT_BLOBS - 1);
-        recent.push_front((id, blob.clone()));
-        Ok(blob)
+    pub fn unlimited_blob(&self, id: Id, path: &str) -> Result<Blob> {
+        self.version(id, path, || self.read(id, "blob"))
+    }
+
+    /// The blob `id`, which is quick to get if it is the start of a version of `path` read before.
+    fn version(&self, id: Id, path: &str, read: impl FnOnce() -> Result<Blob>) -> Result<Blob> {
+        self.objects.blobs.get_or(id, || {
+            let mut all = self.objects.versions.borrow_mut();
+            let known = all.iter_mut().find(|versions| versions.path == path);
+            let Some(Versions { anchor, luck, is_walked, .. }) = known else {
+                let blob = read()?;
+                if self.takes_shortcuts && blob.len() >= SMALLEST_ANCHOR {
+                    all.truncate(ANCHORS - 1);
+                    all.push_front(Versions {
+                        path: path.into(),
+                        anchor: Anchor::new(blob.clone()),
+                        luck: 0,
+                        is_walked: false,
+                    });
+                }
+                return Ok(blob);
+            };
+            if !std::mem::replace(is_walked, true) {
+                return read();
+            }
+            let mut packs = self.objects.packs.borrow_mut();
+            let packs = packs.get_or_insert_with(|| {
+                Packs::open(self.gix.objects.store_ref().path(), self.gix.object_hash())
+            });
+            if let Some(blob) = (*luck > -PATIENCE).then(|| anchor.prove(packs, id)).flatten() {
+                *luck = PATIENCE.min(*luck + 1);
+                return Ok(blob);
+            }
+            let blob = read()?;
+            if anchor.text.extends(&blob) {
+                *luck = 0;
+            } else {
+                (*anchor, *luck) = (Anchor::new(blob.clone()), *luck - 1);
+            }
+            anchor.learn(packs, id, blob.len());
+            Ok(anchor.text.start(blob.len()))
+        })
     }
 
     pub fn size(&self, id: Id) -> Result<u64> {
@@ -96,17 +178,25 @@ impl Repo {
         Ok(header.map(|header| header.size))
     }
 
-    pub(super) fn object(&self, id: Id, kind: &str) -> Result<Vec<u8>> {
+    /// A commit or a tree.
+    pub(super) fn object(&self, id: Id, kind: &str) -> Result<Blob> {
+        self.objects.others.get_or(id, || self.read(id, kind))
+    }
+
+    fn read(&self, id: Id, kind: &str) -> Result<Blob> {
         let mut bytes = Vec::new();
         if self.gix.objects.try_find(&id.0, &mut bytes)?.is_some() {
-            return Ok(bytes);
+            // A chain of deltas is applied in a buffer several times the size of its result.
+            bytes.shrink_to_fit();
+            return Ok(bytes.into());
         }
         if let Some(quarantine) = &self.objects.quarantine
             && quarantine.try_find(&id.0, &mut bytes)?.is_some()
         {
-            return Ok(bytes);
+            return Ok(bytes.into());
         }
-        self.cat_file(kind, id).bytes().with_context(|| format!("cannot read the {kind} {id}"))
+        let fetched = self.cat_file(kind, id).bytes();
+        Ok(fetched.with_context(|| format!("cannot read the {kind} {id}"))?.into())
     }
 
     /// In a partial clone git fetches what is missing, which gix does not.

@@ -58,11 +58,6 @@ impl Repo {
         Id::parse(&git.input(message).text()?)
     }
 
-    /// A blob that is no memory file, so that their limits do not apply.
-    pub fn large_blob(&self, id: Id) -> Result<Vec<u8>> {
-        self.object(id, "blob")
-    }
-
     /// Whether another worktree has `branch` checked out.
     pub fn is_checked_out(&self, branch: &str) -> Result<bool> {
         let listing = self.git().args(["worktree", "list", "--porcelain", "-z"]).bytes()?;

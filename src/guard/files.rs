@@ -43,7 +43,7 @@ impl Files for Tree<'_> {
     fn get_former(&self, path: &str) -> Result<Option<Blob>> {
         let entry = self.id.map_or(Ok(None), |id| self.repo.entry(id, path))?;
         let file = entry.filter(|entry| entry.kind == Kind::File);
-        file.map(|file| self.repo.unlimited_blob(file.id)).transpose()
+        file.map(|file| self.repo.unlimited_blob(file.id, path)).transpose()
     }
 
     fn list(&self, select: Select<'_>) -> Result<Vec<String>> {

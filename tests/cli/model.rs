@@ -113,7 +113,9 @@ impl Model {
         let number = *self.held().iter().nth(at).unwrap();
         let files = format!("$(git grep -l 'entry {number}\\.' -- LOG.md .scratch/archive)");
         self.run(&format!("sed -i.bak '/entry {number}\\./d' {files}; git clean -fq"));
-        self.run("git commit -qam Loss && exit 1; git commit -qnam Loss; ! git push -qf origin HEAD");
+        self.run(
+            "git commit -qam Loss && exit 1; git commit -qnam Loss; ! git push -qf origin HEAD",
+        );
         self.run("git scratch repair; git commit -qm Repair; git push -qf origin HEAD");
     }
 }

@@ -54,7 +54,8 @@ impl Gate<'_> {
     fn steps(&self, commits: &[Id]) -> Result<(Vec<Step>, HashSet<Id>)> {
         self.prefetch(commits)?;
         let (mut steps, mut parents) = (Vec::new(), HashSet::new());
-        for id in commits {
+        // Newest first, so that each version of a log is the start of one that was read.
+        for id in commits.iter().rev() {
             let commit = self.repo.commit(*id)?;
             parents.extend(commit.parents.iter().copied());
             steps.extend(
@@ -62,6 +63,7 @@ impl Gate<'_> {
             );
             self.progress.inspect(|progress| progress());
         }
+        steps.reverse();
         Ok((steps, parents))
     }
 
@@ -83,7 +85,7 @@ impl Gate<'_> {
     /// Whether one of `commits`, merges and squashes aside, put text above the end of a log.
     pub fn inserts_lines(&self, commits: &[Id]) -> Result<bool> {
         self.prefetch(commits)?;
-        for id in commits {
+        for id in commits.iter().rev() {
             let commit = self.repo.commit(*id)?;
             if commit.parents.len() == 1 && !looks_squashed(&commit) {
                 let sides = self.sides(&commit.parents)?;
@@ -114,12 +116,12 @@ impl Gate<'_> {
             return Ok(ledger.findings);
         }
         let mut ledger = Ledger::new(self);
-        for id in self.repo.latest(boundary, &[], LOOK_BACK)? {
+        let mut steps = Vec::new();
+        for id in self.repo.latest(boundary, &[], LOOK_BACK)?.into_iter().rev() {
             // What cannot be read, in a partial clone that is offline say, excuses nothing.
-            if let Ok(Some(step)) = self.step(&self.repo.commit(id)?, Some(&paths)) {
-                ledger.record(&step, None)?;
-            }
+            steps.extend(self.step(&self.repo.commit(id)?, Some(&paths)).ok().flatten());
         }
+        steps.iter().rev().try_for_each(|step| ledger.record(step, None))?;
         let older = ledger.findings.len();
         record(&mut ledger)?;
         Ok(ledger.findings.split_off(older))
@@ -170,7 +172,8 @@ impl Gate<'_> {
         // A link's target is text like any other. A submodule's commit is not here to read.
         let text = |path: &str, entry: Option<Entry>| match entry {
             Some(entry) if entry.kind == Kind::File || self.repo.has(entry.id)? => {
-                Ok([&self.repo.unlimited_blob(entry.id)?, &b"\n"[..], path.as_bytes()].concat())
+                Ok([&self.repo.unlimited_blob(entry.id, path)?, &b"\n"[..], path.as_bytes()]
+                    .concat())
             }
             _ => anyhow::Ok(Vec::new()),
         };

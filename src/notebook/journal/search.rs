@@ -99,10 +99,10 @@ impl<'a> Search<'a> {
     fn in_objects(&mut self, repo: &Repo, files: Listing, log: &str, place: Found) -> Result<()> {
         let mut files = Vec::from_iter(files);
         files.sort_by_key(|(path, _)| path != log);
-        for (_, file) in files.into_iter().filter(|(_, file)| file.kind == Kind::File) {
+        for (path, file) in files.into_iter().filter(|(_, file)| file.kind == Kind::File) {
             // A partial clone is not made to fetch other people's branches for this.
             if !self.is_over() && self.read.insert(file.id) && repo.has(file.id)? {
-                self.in_file(&repo.unlimited_blob(file.id)?, place, place);
+                self.in_file(&repo.unlimited_blob(file.id, &path)?, place, place);
             }
         }
         Ok(())

@@ -1,0 +1,179 @@
+"""The measurements of tests/bench.sh. Rivals take turns, and each figure is a median."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Callable, NamedTuple
+
+from repos import repository, sh, with_attempts, with_entries
+
+SHELL_HOOK = """#!/bin/sh
+removed=$(git diff --cached --numstat -- LOG.md | cut -f2)
+[ "${removed:-0}" -eq 0 ]
+"""
+BY_HAND = "cat plan.md; tail -n 50 LOG.md; git status; git diff main --stat"
+APPEND = "echo '- one more line' >> LOG.md; git add LOG.md"
+missed: list[str] = []
+
+
+class Run(NamedTuple):
+    folder: Path
+    words: list[str]
+    exits: int = 0
+    before: str = ""
+    stdin: str = os.devnull
+
+    def milliseconds(self) -> float:
+        if self.before:
+            sh(self.folder, self.before)
+        with open(self.stdin) as stdin:
+            started = time.perf_counter()
+            ran = subprocess.run(self.words, cwd=self.folder, stdin=stdin, capture_output=True)
+            elapsed = time.perf_counter() - started
+        assert ran.returncode == self.exits, (self.words, ran.stderr)
+        return elapsed * 1000
+
+    def megabytes(self) -> float:
+        """The peak of its largest process. A child of Python would start at Python's own size."""
+        timed = ["/usr/bin/time", "-f", "%M", *self.words]
+        ran = subprocess.run(timed, cwd=self.folder, capture_output=True, text=True)
+        return int(ran.stderr.split()[-1]) / 1024
+
+
+def medians(rounds: int, *runs: Run) -> list[float]:
+    times = [[run.milliseconds() for run in runs] for _ in range(rounds + 1)]
+    return [statistics.median(column[1:]) for column in zip(*times)]
+
+
+def row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def head(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def within(name: str, value: float, limit: float | None) -> None:
+    if limit is not None and value > limit:
+        missed.append(f"{name}: {value:.2f} is over {limit}")
+
+
+def scratch(folder: Path, line: str, exits: int = 0) -> Run:
+    return Run(folder, ["git", "scratch", *line.split()], exits)
+
+
+def compare(name: str, ours: Run, theirs: Run, rounds: int, target: float | None, memory: int) -> None:
+    own, baseline = medians(rounds, ours, theirs)
+    peak = ours.megabytes()
+    goal = f"{target}×" if target else "none"
+    row(name, f"{own:,.1f} ms", f"{baseline:,.1f} ms", f"{own / baseline:.2f}×", goal, f"{peak:.0f} MB")
+    within(name, own / baseline, target)
+    within(f"{name}, MB", peak, memory)
+
+
+def targets() -> None:
+    hook = Path("shell-hook").resolve()
+    hook.write_text(SHELL_HOOK)
+    hook.chmod(0o755)
+    small, large = repository(200, 200), repository(100_000, 20_000, False)
+    head("Work", "git scratch", "Baseline", "Ratio", "Target", "Memory")
+    for size, folder, rounds, limits in [("200", small, 201, (1.0, 0.75)), ("100,000", large, 21, (0.5, 0.65))]:
+        sh(folder, APPEND)
+        ours, theirs = Run(folder, [".git/hooks/pre-commit"]), Run(folder, [str(hook)])
+        compare(f"`pre-commit`, {size} files", ours, theirs, rounds, limits[0], 50)
+        sh(folder, "git reset -q --hard; sleep 2; git update-index -q --really-refresh; git status")
+        ours, theirs = scratch(folder, "resume"), Run(folder, ["sh", "-c", BY_HAND])
+        compare(f"`resume`, {size} files", ours, theirs, rounds, limits[1], 300)
+    for size, folder, rounds, target in [("200", repository(200, 5001), 3, 0.1), ("100,000", large, 1, None)]:
+        ours = scratch(folder, "verify --log LOG.md HEAD~5000..")
+        theirs = Run(folder, ["git", "log", "--numstat", "HEAD~5000..", "--", "LOG.md"])
+        compare(f"`verify --log`, 5,000 commits, {size} files", ours, theirs, rounds, target, 300)
+
+
+def commit() -> None:
+    hook = Path("shell-hook").resolve()
+    hook.write_text(SHELL_HOOK)
+    hook.chmod(0o755)
+    local = f"{{id: log, name: log, entry: {hook}, language: system, pass_filenames: false}}"
+    framework = f"echo 'repos: [{{repo: local, hooks: [{local}]}}]' > .pre-commit-config.yaml; git add -A"
+    setups = {
+        "no hook": "true",
+        "git scratch": "git scratch install",
+        "prek": f"{framework}; prek install",
+        "lefthook": f"echo 'pre-commit: {{commands: {{log: {{run: {hook}}}}}}}' > lefthook.yml; lefthook install",
+        "husky": f"husky; echo {hook} > .husky/pre-commit",
+        "pre-commit": f"{framework}; pre-commit install",
+    }
+    runs = []
+    for number, setup in enumerate(setups.values()):
+        folder = Path(f"commit-{number}").resolve()
+        sh(Path(), f"git clone -q {repository(200, 200)} {folder.name}; cd {folder.name}; {setup}")
+        runs.append(Run(folder, ["git", "commit", "-qm", "More"], before=APPEND))
+    head("A whole `git commit`, 200 files", "Time")
+    for name, taken in zip(setups, medians(31, *runs)):
+        row(name, f"{taken:.1f} ms")
+
+
+def agents() -> None:
+    folder = repository(200, 200)
+    last = (folder / "LOG.md").read_text().splitlines()[-1]
+    edit = f'"file_path": "{folder}/LOG.md", "old_string": "{last}", "new_string": "{last}\\n- more"'
+    calls = [
+        ("`hook session-start`", "session-start", '"source": "startup"'),
+        ("`hook pre-tool`, an edit of the log", "pre-tool", f'"tool_name": "Edit", "tool_input": {{{edit}}}'),
+        ("`hook pre-tool`, a shell command", "pre-tool", '"tool_name": "Bash", "tool_input": {"command": "make"}'),
+    ]
+    head("Agent hook, 200 files", "Time added")
+    for name, hook, fields in calls:
+        Path("call.json").write_text(f'{{"cwd": "{folder}", {fields}}}')
+        own, nothing = medians(101, Run(folder, ["git-scratch", "hook", hook], stdin="call.json"), Run(folder, ["true"]))
+        row(name, f"{own - nothing:.1f} ms")
+        within(name, own - nothing, 10)
+
+
+def growth() -> None:
+    entries, attempts = (with_entries(6000), with_entries(60_000)), (with_attempts(20), with_attempts(200))
+    for folder in entries:
+        sh(folder, APPEND)
+    commits = repository(200, 500), repository(200, 5001)
+    head("With ten times the input", "Time", "Memory")
+    for what, folders, lines in [
+        ("6,000 to 60,000 entries", entries, ["hook pre-commit", "resume", "search thing"]),
+        ("500 to 5,000 commits", commits, ["verify --log LOG.md"]),
+        ("20 to 200 attempts", attempts, ["resume", "attempt list"]),
+    ]:
+        for line in lines:
+            runs = [scratch(folder, line) for folder in folders]
+            (short, long), (low, high) = medians(5, *runs), [run.megabytes() for run in runs]
+            row(f"`{line}`, {what}", f"{short:.0f} to {long:.0f} ms", f"{low:.0f} to {high:.0f} MB")
+            # Caches make a tenfold input cost a little more than ten times.
+            within(f"{line}, {what}", max(long / short, high / low), 12)
+
+
+def limits() -> None:
+    head("Refusal, under a 2 GB cap", "Time", "Lines")
+    folder = with_entries(60_001)
+    for name, harm in [
+        ("All 60,000 entries rewritten", "sed -i s/did/undid/ LOG.md"),
+        ("A log of 200 MB", "yes 'a line of the log' | head -c 200000000 > LOG.md"),
+    ]:
+        sh(folder, f"{harm}; git add LOG.md")
+        run = Run(folder, ["sh", "-c", "ulimit -v 2000000; git commit -m x 2> ../refusal"], exits=1)
+        taken, lines = medians(3, run)[0], len(Path("refusal").read_text().splitlines())
+        row(name, f"{taken:,.0f} ms", str(lines))
+        within(name, max(taken / 5000, lines / 24), 1)
+
+
+PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in [targets, commit, agents, growth, limits]}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(f"usage: tests/bench.sh [{'] ['.join(PARTS)}]")
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
+    sys.exit("\n".join(missed) or None)
