@@ -27,7 +27,7 @@ impl Base {
         for name in refs {
             tips.extend(repo.find_ref(&name)?);
         }
-        if let Ok(id) = Id::parse(name) {
+        if let Some(id) = Id::from_hex(name) {
             tips.extend(repo.has(id)?.then_some(id));
         }
         tips.dedup();

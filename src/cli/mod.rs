@@ -89,6 +89,25 @@ enum Command {
     Manual(manual::Command),
 }
 
+/// The commands that run all the time. Setting up the parser of every other takes a fifth of a hook.
+#[derive(Parser)]
+#[command(name = "git-scratch", bin_name = "git scratch", max_term_width = 100)]
+enum Frequent {
+    #[command(subcommand)]
+    Hook(hook::Command),
+    Resume(resume::Command),
+}
+
+fn parse() -> Command {
+    if !std::env::args_os().nth(1).is_some_and(|name| name == "hook" || name == "resume") {
+        return Cli::parse().command;
+    }
+    match Frequent::parse() {
+        Frequent::Hook(command) => Command::Hook(command),
+        Frequent::Resume(command) => Command::Resume(command),
+    }
+}
+
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
@@ -140,7 +159,7 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    match parse().run() {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Refused) => ExitCode::from(1),
         Err(error) => {

@@ -32,11 +32,10 @@ impl Repo {
                     listing.extend(self.list_below(&path, id, select)?);
                 }
             } else if (select.file)(&path) {
-                let is_file = mode == Mode::FILE || mode == Mode::FILE_EXECUTABLE;
-                listing.insert(
-                    path,
-                    Entry { id, kind: if is_file { Kind::File } else { Kind::Link } },
-                );
+                let is_executable = mode == Mode::FILE_EXECUTABLE;
+                let kind =
+                    if is_executable || mode == Mode::FILE { Kind::File } else { Kind::Link };
+                listing.insert(path, Entry { id, kind, is_executable });
             }
         }
         Ok(listing)
@@ -63,7 +62,8 @@ impl Repo {
             let kind = if mode.starts_with("100") { Kind::File } else { Kind::Link };
             Ok((
                 pair[1].to_string(),
-                Some(Entry { id: Id::parse(id)?, kind }).filter(|e| !e.id.is_null()),
+                Some(Entry { id: Id::parse(id)?, kind, is_executable: mode == "100755" })
+                    .filter(|e| !e.id.is_null()),
             ))
         };
         records.chunks_exact(2).map(change).collect()

@@ -4,6 +4,7 @@
 //! git, so that hooks, signing and filters apply.
 
 mod command;
+mod diffstat;
 mod history;
 mod index;
 mod names;
@@ -23,9 +24,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 pub use command::Git;
+pub use diffstat::FileStat;
 pub use history::Commit;
 pub use objects::Blob;
-pub use status::{FileStat, Operation, StatusLine};
+pub use status::{Operation, StatusLine};
 pub use tree::{Entry, Kind, Listing, Select};
 
 /// The id of a git object.
@@ -33,9 +35,12 @@ pub use tree::{Entry, Kind, Listing, Select};
 pub struct Id(gix::ObjectId);
 
 impl Id {
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        gix::ObjectId::from_hex(hex.trim().as_bytes()).ok().map(Self)
+    }
+
     pub fn parse(hex: &str) -> Result<Self> {
-        let id = gix::ObjectId::from_hex(hex.trim().as_bytes());
-        id.map(Self).map_err(|_| anyhow!("{hex:?} is not an object id"))
+        Self::from_hex(hex).with_context(|| format!("{hex:?} is not an object id"))
     }
 
     /// The id that hooks are given for a ref that does not exist.
@@ -79,7 +84,7 @@ pub struct Repo {
     objects: objects::Store,
     shallow: Vec<Id>,
     work_dir: Option<PathBuf>,
-    /// `GIT_SCRATCH_PLAIN` turns off `prefix` and `scan`, so that tests can compare the two ways.
+    /// `GIT_SCRATCH_PLAIN` turns the fast paths off, so that tests can compare the two ways.
     takes_shortcuts: bool,
 }
 

@@ -22,14 +22,6 @@ impl StatusLine {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct FileStat {
-    pub path: String,
-    /// `None` for a binary file.
-    pub added: Option<u64>,
-    pub removed: Option<u64>,
-}
-
 /// Something that git began and has not ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
@@ -69,27 +61,6 @@ impl Repo {
 
     pub fn status(&self) -> Result<Vec<StatusLine>> {
         self.start_status()?()
-    }
-
-    /// Starts counting the lines changed between two commits, and returns the function that waits.
-    pub fn start_diffstat(
-        &self,
-        old: Id,
-        new: Id,
-    ) -> Result<impl FnOnce() -> Result<Vec<FileStat>> + use<>> {
-        let git = self.git().unreplaced().args(["diff-tree", "-r", "--numstat", "-z"]);
-        // Git would load the whole index, and has no use for it here.
-        let git = git.env("GIT_INDEX_FILE", self.git_dir().join("no-index"));
-        let running = git.args([old.to_string(), new.to_string()]).spawn()?;
-        Ok(move || {
-            let output = running.bytes()?;
-            let parse = |record: &str| {
-                let mut fields = record.splitn(3, '\t');
-                let (added, removed) = (fields.next()?.parse().ok(), fields.next()?.parse().ok());
-                Some(FileStat { path: fields.next()?.to_owned(), added, removed })
-            };
-            Ok(output.to_str_lossy().split('\0').filter_map(parse).collect())
-        })
     }
 
     pub fn operation(&self) -> Result<Option<Operation>> {

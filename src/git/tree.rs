@@ -21,10 +21,13 @@ pub enum Kind {
 pub struct Entry {
     pub id: Id,
     pub kind: Kind,
+    pub is_executable: bool,
 }
 
 /// Files and links by their path from the top of the repository.
 pub type Listing = BTreeMap<String, Entry>;
+
+type Changes = BTreeMap<String, [Option<Entry>; 2]>;
 
 /// The part of a tree that a walk is after.
 #[derive(Clone, Copy)]
@@ -44,13 +47,13 @@ impl From<EntryRef<'_>> for Entry {
             EntryKind::Blob | EntryKind::BlobExecutable => Kind::File,
             EntryKind::Link | EntryKind::Commit => Kind::Link,
         };
-        Self { id: Id(entry.oid.to_owned()), kind }
+        Self { id: Id(entry.oid.to_owned()), kind, is_executable: entry.mode.is_executable() }
     }
 }
 
 impl Repo {
     pub fn entry(&self, tree: Id, path: &str) -> Result<Option<Entry>> {
-        let mut found = Entry { id: tree, kind: Kind::Folder };
+        let mut found = Entry { id: tree, kind: Kind::Folder, is_executable: false };
         for name in path.split('/') {
             if found.kind != Kind::Folder {
                 return Ok(None);
@@ -79,8 +82,8 @@ impl Repo {
 
     /// Lists `tree`, which stands at `prefix`: nothing, or a folder and its slash.
     pub(super) fn list_below(&self, prefix: &str, tree: Id, select: Select<'_>) -> Result<Listing> {
-        let changes = self.changes_below(prefix, None, Some(tree), select)?;
-        Ok(changes.into_iter().filter_map(|(path, entry)| Some((path, entry?))).collect())
+        let changes = self.changes_below(prefix, [None, Some(tree)], select, usize::MAX)?;
+        Ok(changes.into_iter().filter_map(|(path, [_, entry])| Some((path, entry?))).collect())
     }
 
     /// Each selected path that differs between two trees, with what stands there in `new`.
@@ -90,19 +93,27 @@ impl Repo {
         new: Id,
         select: Select<'_>,
     ) -> Result<BTreeMap<String, Option<Entry>>> {
-        self.changes_below("", old, Some(new), select)
+        let changes = self.changes_below("", [old, Some(new)], select, usize::MAX)?;
+        Ok(changes.into_iter().map(|(path, [_, new])| (path, new)).collect())
     }
 
+    /// Each path that differs, before and after, unless there are more than `limit`.
+    pub(super) fn few_changes(&self, old: Id, new: Id, limit: usize) -> Result<Option<Changes>> {
+        let changes = self.changes_below("", [Some(old), Some(new)], Select::ALL, limit)?;
+        Ok(Some(changes).filter(|changes| changes.len() <= limit))
+    }
+
+    /// It stops early once it has found more than `limit`.
     fn changes_below(
         &self,
         prefix: &str,
-        old: Option<Id>,
-        new: Option<Id>,
+        [old, new]: [Option<Id>; 2],
         select: Select<'_>,
-    ) -> Result<BTreeMap<String, Option<Entry>>> {
-        let mut changes = BTreeMap::new();
+        limit: usize,
+    ) -> Result<Changes> {
+        let mut changes = Changes::new();
         let mut folders = vec![(prefix.to_owned(), old, new)];
-        while let Some((prefix, old, new)) = folders.pop() {
+        while let Some((prefix, old, new)) = folders.pop().filter(|_| changes.len() <= limit) {
             if old == new {
                 continue;
             }
@@ -125,7 +136,7 @@ impl Repo {
                 if is_folder {
                     folders.push((path + "/", old.map(|e| e.id), new.map(|e| e.id)));
                 } else if old != new {
-                    changes.insert(path, new);
+                    changes.insert(path, [old, new]);
                 }
             }
         }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use bstr::ByteSlice;
+use bstr::{ByteSlice, Finder};
 
 use crate::memory::text::{Line, lines};
 use crate::refusal::refuse;
@@ -56,18 +56,19 @@ pub struct Secret<'a> {
 pub fn scan(bytes: &[u8]) -> Vec<Secret<'_>> {
     let mut found = Vec::new();
     let mut in_key = false;
+    let [allow, begin, end] = [ALLOW_MARK, "-----BEGIN ", "-----END "].map(Finder::new);
     let mut lines = lines(bytes).filter(|line| !line.is_blank()).peekable();
     while let Some(line) = lines.next() {
-        let is_allowed = line.text.contains_str(ALLOW_MARK);
+        let is_allowed = allow.find(line.text).is_some();
         let header =
-            line.text.find("-----BEGIN ").filter(|at| line.text[*at..].contains_str("PRIVATE KEY"));
+            begin.find(line.text).filter(|at| line.text[*at..].contains_str("PRIVATE KEY"));
         // A header with no key after it is talk about keys.
         let opens_key = header.filter(|at| {
             is_key_body(&line.text[*at..])
                 || lines.peek().is_some_and(|next| is_key_body(next.text))
         });
-        let closes_key = line.text.contains_str("-----END ");
-        let is_short_tail = lines.peek().is_some_and(|next| next.text.contains_str("-----END "));
+        let closes_key = end.find(line.text).is_some();
+        let is_short_tail = lines.peek().is_some_and(|next| end.find(next.text).is_some());
         let key_start = opens_key
             .or((in_key && (closes_key || is_short_tail || is_key_body(line.text))).then_some(0));
         in_key = key_start.is_some() && !closes_key && !is_allowed;
