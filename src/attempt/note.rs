@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::State;
 use super::progress::CLOSED;
-use crate::git::Select;
+use crate::git::{Repo, Select};
 use crate::guard::secrets::{self, mask_text};
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::plan::Step;
@@ -55,7 +55,7 @@ pub struct Added {
 /// Appends `note` with its time, step, changed files and attempt.
 pub fn add_entry(notebook: &Notebook, note: Note) -> Result<Added> {
     note.check()?;
-    let status = notebook.repo.start_status()?;
+    let status = notebook.repo.meanwhile(Repo::status);
     let state = State::here(notebook)?;
     let plan = state.plan.as_ref().filter(|active| !active.plan.steps.is_empty());
     let asked = note.step.as_deref().map(bare_id).filter(|id| !id.is_empty());
@@ -95,7 +95,7 @@ pub struct Closing {
 
 /// Closes the step `id` of the active plan, in the log.
 pub fn close_step(notebook: &Notebook, id: &str, evidence: Evidence) -> Result<Closing> {
-    let status = notebook.repo.start_status()?;
+    let status = notebook.repo.meanwhile(Repo::status);
     let state = State::here(notebook)?;
     let step = state.require_step(id)?;
     let title = one_line(&step.title);

@@ -28,8 +28,7 @@ pub struct Git {
     input: Option<Vec<u8>>,
 }
 
-/// A git command at work, so that the caller can work meanwhile.
-pub struct Running {
+struct Running {
     name: String,
     child: Child,
     feeder: Option<JoinHandle<()>>,
@@ -93,7 +92,7 @@ impl Git {
         self.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_GRAFT_FILE", "")
     }
 
-    pub fn spawn(mut self) -> Result<Running> {
+    fn spawn(mut self) -> Result<Running> {
         let mut words = self.command.get_args().map(OsStr::to_string_lossy);
         let name = words.find(|word| !word.starts_with('-') && !word.contains('='));
         let name = name.unwrap_or_default().into_owned();
@@ -139,13 +138,13 @@ impl Git {
 }
 
 impl Running {
-    pub fn output(self) -> Result<Output> {
+    fn output(self) -> Result<Output> {
         let output = self.child.wait_with_output()?;
         drop(self.feeder.map(JoinHandle::join));
         Ok(output)
     }
 
-    pub fn bytes(self) -> Result<Vec<u8>> {
+    fn bytes(self) -> Result<Vec<u8>> {
         let name = self.name.clone();
         let output = self.output()?;
         if !output.status.success() {

@@ -21,31 +21,23 @@ pub struct FileStat {
 }
 
 impl Repo {
-    /// Starts counting the lines changed between two commits, and returns the function that waits.
-    pub fn start_diffstat(
-        &self,
-        old: Id,
-        new: Id,
-    ) -> Result<Box<dyn FnOnce() -> Result<Vec<FileStat>>>> {
+    pub fn diffstat(&self, old: Id, new: Id) -> Result<Vec<FileStat>> {
         if self.takes_shortcuts
             && self.promisor().is_none()
             && let Some(files) = self.small_diffstat(old, new)?
         {
-            return Ok(Box::new(|| Ok(files)));
+            return Ok(files);
         }
         let git = self.git().unreplaced().args(["diff-tree", "-r", "--numstat", "-z"]);
         // Git would load the whole index, and has no use for it here.
         let git = git.env("GIT_INDEX_FILE", self.git_dir().join("no-index"));
-        let running = git.args([old.to_string(), new.to_string()]).spawn()?;
-        Ok(Box::new(move || {
-            let output = running.bytes()?;
-            let parse = |record: &str| {
-                let mut fields = record.splitn(3, '\t');
-                let (added, removed) = (fields.next()?.parse().ok(), fields.next()?.parse().ok());
-                Some(FileStat { path: fields.next()?.to_owned(), added, removed })
-            };
-            Ok(output.to_str_lossy().split('\0').filter_map(parse).collect())
-        }))
+        let output = git.args([old.to_string(), new.to_string()]).bytes()?;
+        let parse = |record: &str| {
+            let mut fields = record.splitn(3, '\t');
+            let (added, removed) = (fields.next()?.parse().ok(), fields.next()?.parse().ok());
+            Some(FileStat { path: fields.next()?.to_owned(), added, removed })
+        };
+        Ok(output.to_str_lossy().split('\0').filter_map(parse).collect())
     }
 
     /// `None` unless the change is a small one to plain text files.

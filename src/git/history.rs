@@ -67,6 +67,11 @@ impl Repo {
 
     /// The newest `limit` commits that `tips` reach and `known` do not, parents before children.
     pub fn latest(&self, tips: &[Id], known: &[Id], limit: usize) -> Result<Vec<Id>> {
+        if let ([tip], [] | [_]) = (tips, known)
+            && let Some(line) = self.straight_line(*tip, known.first().copied(), limit)?
+        {
+            return Ok(line);
+        }
         let git = self.git().unreplaced().args(["rev-list", "--ignore-missing", "--stdin"]);
         let known = known.iter().map(|id| format!("^{id}\n"));
         let input: String = tips.iter().map(|id| format!("{id}\n")).chain(known).collect();
@@ -74,6 +79,23 @@ impl Repo {
         let listed = git.args(["--parents", &format!("-{limit}")]).input(input).text()?;
         let ids = |line: &str| line.split(' ').map(Id::parse).collect::<Result<Vec<_>>>();
         Ok(parents_first(&listed.lines().map(ids).collect::<Result<Vec<_>>>()?))
+    }
+
+    /// The same without starting git, where a short way without merges leads from `tip` to `end`.
+    fn straight_line(&self, tip: Id, end: Option<Id>, limit: usize) -> Result<Option<Vec<Id>>> {
+        const SHORT: usize = 250;
+        let (mut line, mut next) = (Vec::new(), Some(tip));
+        while next != end && (end.is_some() || line.len() < limit) {
+            let Some(id) = next.filter(|_| line.len() < SHORT.min(limit)) else { return Ok(None) };
+            let parents = self.commit(id)?.parents;
+            if parents.len() > 1 {
+                return Ok(None);
+            }
+            line.push(id);
+            next = parents.first().copied();
+        }
+        line.reverse();
+        Ok(Some(line))
     }
 
     /// Whether any commit that `tip` reaches has something at `path`.

@@ -5,6 +5,7 @@
 
 mod command;
 mod diffstat;
+mod glance;
 mod history;
 mod index;
 mod names;
@@ -117,6 +118,27 @@ impl Repo {
         let work_dir = gix.workdir().map(gix::path::realpath).transpose()?;
         let takes_shortcuts = std::env::var_os("GIT_SCRATCH_PLAIN").is_none();
         Ok(Self { objects: objects::Store::new(&gix)?, gix, shallow, work_dir, takes_shortcuts })
+    }
+
+    /// Starts `work` on another thread, and returns the function that waits for it.
+    pub fn meanwhile<T, F>(&self, work: F) -> impl FnOnce() -> Result<T> + use<T, F>
+    where
+        T: Send + 'static,
+        F: FnOnce(&Self) -> Result<T> + Send + 'static,
+    {
+        let (gix, shallow, work_dir) =
+            (self.gix.clone(), self.shallow.clone(), self.work_dir.clone());
+        let takes_shortcuts = self.takes_shortcuts;
+        let thread = std::thread::Builder::new().spawn(move || {
+            work(&Self {
+                objects: objects::Store::new(&gix)?,
+                gix,
+                shallow,
+                work_dir,
+                takes_shortcuts,
+            })
+        });
+        || thread?.join().map_err(|_| anyhow!("a thread of git-scratch failed"))?
     }
 
     pub fn work_dir(&self) -> Result<&Path> {

@@ -1,5 +1,5 @@
-//! The state of a work tree. Git's own status is as fast as gix's, and knows sparse indexes,
-//! file-system monitors and filters.
+//! The state of a work tree. On a large one, git's own status is as fast as gix's, and knows sparse
+//! indexes, file-system monitors and filters.
 
 use std::fmt;
 
@@ -45,22 +45,17 @@ impl fmt::Display for Operation {
 }
 
 impl Repo {
-    /// Starts `git status`, and returns the function that waits for it.
-    pub fn start_status(&self) -> Result<impl FnOnce() -> Result<Vec<StatusLine>> + use<>> {
-        let git = self.git().args(["--no-optional-locks", "status", "--porcelain", "-z"]);
-        let running = git.args(["--no-renames", "--untracked-files=all"]).spawn()?;
-        Ok(move || {
-            let output = running.bytes()?;
-            let records = output.split_str("\0").filter_map(|record| record.split_at_checked(3));
-            let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
-            Ok(records
-                .map(|(code, path)| StatusLine { status: text(&code[..2]), path: text(path) })
-                .collect())
-        })
-    }
-
     pub fn status(&self) -> Result<Vec<StatusLine>> {
-        self.start_status()?()
+        if let Some(lines) = self.takes_shortcuts.then(|| self.glance()).flatten() {
+            return Ok(lines);
+        }
+        let git = self.git().args(["--no-optional-locks", "status", "--porcelain", "-z"]);
+        let output = git.args(["--no-renames", "--untracked-files=all"]).bytes()?;
+        let records = output.split_str("\0").filter_map(|record| record.split_at_checked(3));
+        let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
+        Ok(records
+            .map(|(code, path)| StatusLine { status: text(&code[..2]), path: text(path) })
+            .collect())
     }
 
     pub fn operation(&self) -> Result<Option<Operation>> {

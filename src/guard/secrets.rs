@@ -2,6 +2,7 @@
 //! would cost more than the rest of a hook.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use bstr::{ByteSlice, Finder};
@@ -11,6 +12,9 @@ use crate::refusal::refuse;
 
 pub const ALLOW_MARK: &str = "scratch:allow-secret";
 const MASK: &[u8] = b"[secret]";
+
+static MARKS: LazyLock<[Finder<'static>; 3]> =
+    LazyLock::new(|| [ALLOW_MARK, "-----BEGIN ", "-----END "].map(Finder::new));
 
 /// A kind of token: how it starts, and the fewest characters that follow.
 struct Shape(&'static str, &'static [&'static str], usize);
@@ -56,7 +60,7 @@ pub struct Secret<'a> {
 pub fn scan(bytes: &[u8]) -> Vec<Secret<'_>> {
     let mut found = Vec::new();
     let mut in_key = false;
-    let [allow, begin, end] = [ALLOW_MARK, "-----BEGIN ", "-----END "].map(Finder::new);
+    let [allow, begin, end] = &*MARKS;
     let mut lines = lines(bytes).filter(|line| !line.is_blank()).peekable();
     while let Some(line) = lines.next() {
         let is_allowed = allow.find(line.text).is_some();
@@ -175,7 +179,7 @@ fn url_password(line: &[u8], at: usize) -> Option<Range<usize>> {
 /// The value of `API_KEY=value` or `"token": "value"`, where the name ends at `at`.
 fn named_value(name: &[u8], line: &[u8], at: usize) -> Option<Range<usize>> {
     let gap = line[at..].iter().take_while(|byte| b" \t\"'`=:".contains(byte)).count();
-    line[at..at + gap].find_byteset("=:")?;
+    line[at..at + gap].iter().find(|byte| matches!(byte, b'=' | b':'))?;
     let name = name.to_ascii_lowercase().replace("-", "_");
     SECRET_NAMES.iter().find(|known| name.ends_with_str(known))?;
     let start = at + gap;

@@ -15,14 +15,15 @@ pub(super) fn status(lines: &[StatusLine]) -> Section {
     Section::new(Part::Status, "Uncommitted changes", "file", "git status --short -uall", blocks)
 }
 
-/// Starts git on the diffstat, and returns the function that waits for it.
+/// Starts on the diffstat, and returns the function that waits for it.
 pub(super) fn start_diffstat(
     state: &State<'_>,
-) -> Result<impl FnOnce() -> Result<Option<Section>> + use<>> {
+) -> impl FnOnce() -> Result<Option<Section>> + use<> {
     let range = state.fork().zip(state.view.commit).filter(|(fork, tip)| fork != tip);
-    let running = range.map(|(fork, tip)| state.view.repo.start_diffstat(fork, tip)).transpose()?;
+    let running =
+        range.map(|(fork, tip)| state.view.repo.meanwhile(move |repo| repo.diffstat(fork, tip)));
     let base = state.base.as_ref().map(|base| base.name.clone()).unwrap_or_default();
-    Ok(move || {
+    move || {
         let Some(((fork, tip), wait)) = range.zip(running) else { return Ok(None) };
         let files = wait()?;
         let sum = |lines: fn(&FileStat) -> Option<u64>| files.iter().filter_map(lines).sum::<u64>();
@@ -39,5 +40,5 @@ pub(super) fn start_diffstat(
         });
         let command = format!("git diff --stat {} {}", fork.short(), tip.short());
         Ok(Some(Section::new(Part::Diffstat, title, "file", command, blocks)))
-    })
+    }
 }

@@ -44,7 +44,7 @@ pub struct LastEntry {
 }
 
 pub fn glance(repo: Repo) -> Result<Glance> {
-    let status = repo.start_status()?;
+    let status = repo.meanwhile(Repo::status);
     let (notebook, problem) = settled_notebook(repo)?;
     let state = State::here(&notebook)?;
     let mut prelude = Prelude::of(&state, problem, Some(DEFAULT_BUDGET));

@@ -61,7 +61,7 @@ pub fn gather(repo: Repo, revision: Option<&str>, budget: Option<usize>) -> Resu
         return Ok(Prelude::of(&State::read(view)?, problem, budget));
     }
     // Git's status takes longest, so all else is read while it runs.
-    let status = repo.start_status()?;
+    let status = repo.meanwhile(Repo::status);
     let (notebook, problem) = settled_notebook(repo)?;
     let mut prelude = Prelude::of(&State::here(&notebook)?, problem, budget);
     prelude.attempt(|prelude| {
@@ -87,7 +87,7 @@ impl Prelude {
             prelude.attempt(|prelude| gather(state, prelude));
         }
         prelude.attempt(|prelude| {
-            let _: () = diffstat?()?.into_iter().for_each(|s| prelude.add(s));
+            let _: () = diffstat()?.into_iter().for_each(|s| prelude.add(s));
             Ok(())
         });
         prelude

@@ -8,12 +8,14 @@ mod docs;
 mod draft;
 mod gist;
 mod guard;
+mod hardening;
 mod init;
 mod journal;
 mod merge;
 mod model;
 mod push;
 mod repair;
+mod shortcuts;
 mod verify;
 
 mod install;

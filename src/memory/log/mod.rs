@@ -64,7 +64,7 @@ impl<'a> Log<'a> {
             advice = 0;
         }
         let standing = entries.drain(..advice).map(|section| section.range()).collect();
-        let order = order(bytes, &entries);
+        let order = if entries.is_empty() { Order::OldestFirst } else { order(bytes, &entries) };
         if order == Order::NewestFirst {
             // Under `append-only`, commands add their entries below the oldest.
             let top = entries.first().and_then(|entry| written_date(entry.bytes));
