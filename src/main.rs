@@ -5,6 +5,7 @@
 mod cli;
 
 mod agent;
+mod report;
 
 mod resume;
 

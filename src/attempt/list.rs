@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, bail};
-
 use serde::Serialize;
 
 use super::note::name_some;
-use super::{Abandoned, ActivePlan, Failure, Record, State, View};
+use super::{Abandoned, ActivePlan, Failure, Record, Revision, State, View};
 use crate::config::{Config, file_name, is_under};
 use crate::git::{Id, Select};
 use crate::memory::date::Stamp;
@@ -39,6 +38,13 @@ pub struct Summary {
     pub files: Vec<String>,
     /// Of its last entry.
     pub time: Option<Stamp>,
+    #[serde(skip)]
+    pub entries: Vec<Record>,
+    #[serde(skip)]
+    pub plan: Option<ActivePlan>,
+    /// Of a finished attempt, whose plans only the archive has.
+    #[serde(skip)]
+    pub revisions: Vec<Revision>,
 }
 
 impl Summary {
@@ -56,6 +62,9 @@ impl Summary {
             failures: Vec::new(),
             files: Vec::new(),
             time: None,
+            entries: Vec::new(),
+            plan: plan.cloned(),
+            revisions: Vec::new(),
         }
     }
 
@@ -64,6 +73,7 @@ impl Summary {
             base: state.base.as_ref().map(|base| base.name.clone()),
             failures: state.failures().iter().map(Failure::to_string).collect(),
             files: state.files_changed(state.view.commit)?,
+            entries: state.own().cloned().collect(),
             time: state.own().rev().find_map(|record| record.entry().time()),
             ..Self::new(name, Standing::Active, state.plan.as_ref())
         })
@@ -115,6 +125,8 @@ impl Summary {
                 .map(str::to_owned)
                 .collect(),
             time: last.entry().time(),
+            entries: own().cloned().collect(),
+            revisions: Revision::all(&archive, &records)?,
             ..Self::new(name, Standing::Finished, plan.as_ref())
         }))
     }

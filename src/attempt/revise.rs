@@ -6,8 +6,8 @@ use similar::TextDiff;
 
 use super::progress::carry_over;
 use super::transaction::Transaction;
-use super::{ActivePlan, State};
-
+use super::{ActivePlan, Record, State, View};
+use crate::config::file_name;
 use crate::guard::secrets;
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::plan::{Plan, Step, skeleton};
@@ -34,7 +34,7 @@ pub fn init_plan(notebook: &Notebook, goal: &str) -> Result<String> {
 }
 
 /// How a version of the plan differs from the one before it.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Revision {
     pub path: String,
     pub reason: Option<String>,
@@ -112,24 +112,41 @@ pub fn revise(notebook: &Notebook, text: &[u8], reason: &str) -> Result<Revised>
 impl State<'_> {
     /// How the active plan came about, if it has a version before it.
     pub fn revision(&self) -> Result<Option<Revision>> {
-        let (Some(active), [.., previous, _]) = (&self.plan, &self.view.committed_plans()?[..])
-        else {
-            return Ok(None);
-        };
-        let old = self.view.committed(previous)?.unwrap_or_default();
-        Ok(Some(Revision {
-            path: active.path.clone(),
-            reason: self.revision_reason().map(str::to_owned),
-            diff: diff((previous, &old), (&active.path, &active.bytes)),
-        }))
+        Ok(self.revisions()?.pop())
+    }
+
+    pub fn revisions(&self) -> Result<Vec<Revision>> {
+        Revision::all(&self.view, &self.records)
     }
 
     pub fn revision_reason(&self) -> Option<&str> {
-        let path = self.plan.as_ref().map(|active| &*active.path);
-        let entry =
-            self.records.iter().rfind(|r| r.is(Event::Revise) && r.value(Field::Plan) == path);
-        entry?.value(Field::Reason)
+        reason_for(&self.plan.as_ref()?.path, &self.records)
     }
+}
+
+impl Revision {
+    /// One for each committed version of the plan but the first.
+    pub(super) fn all(view: &View<'_>, records: &[Record]) -> Result<Vec<Self>> {
+        let read = |path: &str| anyhow::Ok(view.committed(path)?.unwrap_or_default());
+        let revision = |[old, new]: &[String; 2]| {
+            Ok(Self {
+                path: new.clone(),
+                reason: reason_for(new, records).map(str::to_owned),
+                diff: diff((old, &read(old)?), (new, &read(new)?)),
+            })
+        };
+        view.committed_plans()?.array_windows().map(revision).collect()
+    }
+}
+
+/// In the archive, the versions stand in another folder than the entries name.
+fn reason_for<'r>(path: &str, records: &'r [Record]) -> Option<&'r str> {
+    let names_it =
+        |record: &Record| record.value(Field::Plan).map(file_name) == Some(file_name(path));
+    records
+        .iter()
+        .rfind(|record| record.is(Event::Revise) && names_it(record))?
+        .value(Field::Reason)
 }
 
 fn diff((old_path, old): (&str, &[u8]), (new_path, new): (&str, &[u8])) -> String {

@@ -22,6 +22,7 @@ mod plan;
 mod preflight;
 mod prompt;
 mod repair;
+mod report;
 mod resume;
 mod retry;
 mod run;
@@ -70,6 +71,7 @@ enum Command {
     Lesson(lesson::Command),
     Preflight(preflight::Command),
     Search(search::Command),
+    Report(report::Command),
     Verify(verify::Command),
     Approve(approve::Command),
     Repair(repair::Command),
@@ -145,6 +147,7 @@ impl Command {
             Self::Verify(command) => command.run(),
             Self::Approve(command) => command.run(),
             Self::Repair(command) => command.run(),
+            Self::Report(command) => command.run(),
             Self::Init(command) => command.run(),
             Self::Hook(command) => command.run(),
             Self::Gist(command) => command.run(),

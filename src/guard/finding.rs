@@ -141,7 +141,14 @@ impl Finding {
     }
 
     pub fn is_approved(&self) -> bool {
-        matches!(self.state, State::Approved(_))
+        self.approval().is_some()
+    }
+
+    pub fn approval(&self) -> Option<&Marker> {
+        match &self.state {
+            State::Approved(marker) => Some(marker),
+            _ => None,
+        }
     }
 
     /// The marker by which its own commit would be approved.
@@ -172,10 +179,7 @@ impl Finding {
 
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let reason = match &self.state {
-            State::Approved(marker) => Some(&marker.reason),
-            _ => None,
-        };
+        let reason = self.approval().map(|marker| &marker.reason);
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("id", &self.id)?;
         map.serialize_entry("commit", &self.commit)?;

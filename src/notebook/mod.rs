@@ -12,7 +12,7 @@ pub mod log;
 pub mod recall;
 pub mod repair;
 mod review;
-mod shelf;
+pub mod shelf;
 pub mod store;
 pub mod tasks;
 

@@ -71,6 +71,10 @@ pub fn gather(repo: Repo, revision: Option<&str>, budget: Option<usize>) -> Resu
     Ok(prelude)
 }
 
+pub fn warnings_of(state: &State<'_>) -> Vec<String> {
+    Prelude::of(state, None, Some(DEFAULT_BUDGET)).warnings
+}
+
 fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {
     let name = repo.full_name(revision)?.unwrap_or_default();
     let remote = || Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1);

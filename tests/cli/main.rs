@@ -15,6 +15,7 @@ mod merge;
 mod model;
 mod push;
 mod repair;
+mod report;
 mod shortcuts;
 mod verify;
 

@@ -28,10 +28,7 @@ impl Gate<'_> {
             finding.commit = Some(tip);
             let alike =
                 || own.iter().filter(|own| own.path == finding.path && own.rule == finding.rule);
-            let reasons = alike().filter_map(|own| match &own.state {
-                State::Approved(marker) => Some(&*marker.reason),
-                _ => None,
-            });
+            let reasons = alike().filter_map(Finding::approval).map(|marker| &*marker.reason);
             let reasons = reasons.collect::<Vec<_>>().join("; ");
             if let Some(marker) =
                 Marker::new(finding.needs(), &reasons).filter(|_| !alike().any(Finding::is_open))

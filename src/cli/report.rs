@@ -1,0 +1,56 @@
+//! `git scratch report`
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Outcome, out};
+use crate::attempt::settled_notebook;
+use crate::git::Repo;
+use crate::notebook::{shelf, store};
+use crate::refusal::refuse;
+use crate::report;
+
+/// Write one HTML page of the attempts, the plan, the log, the queue, the lessons and the findings
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git scratch report -o report.html")]
+pub struct Command {
+    /// Where to write it [default: into a pipe, or else .git/scratch/report.html]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    format: out::Format,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        let (notebook, _) = settled_notebook(Repo::discover()?)?;
+        let is_piped = !self.format.json && !std::io::stdout().is_terminal();
+        let place = match self.output {
+            Some(dash) if dash == Path::new("-") => None,
+            Some(file) => Some(std::path::absolute(file)?),
+            None if is_piped => None,
+            None => Some(shelf::folder(notebook.repo.git_dir()).join("report.html")),
+        };
+        let Some(place) = place else {
+            out::say(report::html(&notebook)?);
+            return Ok(Outcome::Success);
+        };
+        let inside = notebook.repo.path_of(&place).ok();
+        if let Some(path) = inside.filter(|path| notebook.config.guarding(path).is_some()) {
+            refuse!("{path} is a memory file; give the page another name, such as report.html");
+        }
+        if place.exists() && !place.is_file() {
+            anyhow::bail!("{} is not a file; give a name such as report.html", place.display());
+        }
+        store::replace(&place, report::html(&notebook)?.as_bytes())?;
+        if self.format.json {
+            out::json(&json!({ "path": place }))?;
+        } else {
+            out::say(format!("Wrote {}", place.display()));
+        }
+        Ok(Outcome::Success)
+    }
+}
