@@ -45,12 +45,20 @@ fn run(gh: &mut Command) -> Result<String> {
     let said = said.lines().filter(|line| !line.starts_with("- ")).collect::<Vec<_>>().join("\n");
     match output.status.code() {
         Some(0) => Ok(printable(output.stdout)),
-        Some(LOGGED_OUT) => bail!("gh is logged out; run `gh auth login`"),
-        _ if said.contains("HTTP 401") => bail!("GitHub refused gh's token; run `gh auth login`"),
+        // With GH_HOST set, an old gh sends its request without a token.
+        code if code == Some(LOGGED_OUT) || said.contains("HTTP 401") => {
+            bail!("gh is logged out, or its token has expired; run `gh auth login`")
+        }
         _ if said.contains("HTTP 404") => bail!(
             "GitHub answered 404: the Gist is not yours, or gh's token lacks the gist scope, \
              which `gh auth refresh -s gist` adds"
         ),
+        _ if ["error connecting", "dial ", "connection re", "timeout", ": EOF"]
+            .iter()
+            .any(|sign| said.contains(sign)) =>
+        {
+            bail!("GitHub cannot be reached; are you offline? gh said: {}", said.trim())
+        }
         _ => bail!("gh failed: {}", said.trim()),
     }
 }

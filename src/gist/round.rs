@@ -61,10 +61,13 @@ impl Round {
 
     /// Opens the linked Gist, saves what was edited by hand, and pulls.
     pub fn begin(project: &Repo, excuse: Option<&str>) -> Result<Self> {
-        let mut round = Self::open(project, Link::require(project)?)?;
-        round.save(excuse)?;
-        round.pull()?;
-        Ok(round)
+        Self::open(project, Link::require(project)?)?.caught_up(excuse)
+    }
+
+    pub fn caught_up(mut self, excuse: Option<&str>) -> Result<Self> {
+        self.save(excuse)?;
+        self.pull()?;
+        Ok(self)
     }
 
     /// Checks and commits what was edited by hand.

@@ -98,10 +98,12 @@ impl Draft {
     }
 
     /// Pushes the files, and deletes each once a fresh fetch has shown the same bytes.
-    pub fn move_in(&self, project: &Repo) -> Result<Synced> {
+    pub fn move_in(&self, project: &Repo, link: &Link) -> Result<Synced> {
         let kept = "the Gist is linked, but your files have not moved, and are as they were; \
                     run the same command again";
-        let mut round = Round::begin(project, None).context(kept)?;
+        // `project` still sees the config from before `create` wrote the link.
+        let round = Round::open(project, link.clone()).and_then(|round| round.caught_up(None));
+        let mut round = round.context(kept)?;
         round.change("Move the plan in", |files| {
             for Move { name, bytes, .. } in &self.moves {
                 let is_free = self.link.is_none() || is_free(files, name, bytes);

@@ -105,7 +105,7 @@ delete() {
 	exits 0 gist close --delete --yes
 	said 'Use SQLite'
 	[[ ! -e $BARE && ! -e $CLONE ]] || fail 'close left the Gist or its clone'
-	! grep -rq "$ID" . || fail 'close left the link'
+	! grep -r --exclude COMMIT_EDITMSG "$ID" . || fail 'close left the link'
 }
 
 outlive() (
@@ -130,3 +130,15 @@ life() {
 start_mock
 life old /usr/bin/gh
 life new "$TOOL/bin/gh"
+
+# After a Gist that was closed and kept, the next one is new, and both stay out of the repository.
+new_repo twice
+for round in first second; do
+	echo "# The $round plan" >plan.md
+	exits 0 gist init plan.md --yes
+	exits 0 gist close --keep
+done
+for BARE in "$MOCK"/gists/*; do
+	published 10-plan.md
+	exits 1 git commit --allow-empty -m "See $(basename "$BARE" .git)"
+done | sort | diff - <(printf '# The %s plan\n' first second)

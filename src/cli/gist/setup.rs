@@ -62,8 +62,9 @@ impl Init {
         confirm(self.yes, question, "nothing was sent")?;
         let link = draft.create(&repo)?;
         let guard_problem = install_guard(&repo);
-        let mut round =
-            draft.move_in(&repo).inspect_err(|_| guard_problem.iter().for_each(out::warn))?;
+        let mut round = draft
+            .move_in(&repo, &link)
+            .inspect_err(|_| guard_problem.iter().for_each(out::warn))?;
         let mut text = format!("Gist:  {}\nClone: {}", link.address.page(), link.folder.display());
         for file in &draft.moves {
             let path = file.path.display();

@@ -1,6 +1,7 @@
 //! `git scratch gist`, with a local bare repository for the Gist. What needs `gh` is tested with the
 //! real one, in `tests/neighbours/gh.sh`.
 
+mod leak;
 mod life;
 mod sync;
 
