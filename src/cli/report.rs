@@ -30,7 +30,7 @@ impl Command {
         let is_piped = !self.format.json && !std::io::stdout().is_terminal();
         let place = match self.output {
             Some(dash) if dash == Path::new("-") => None,
-            Some(file) => Some(std::path::absolute(file)?),
+            Some(file) => Some(file),
             None if is_piped => None,
             None => Some(shelf::folder(notebook.repo.git_dir()).join("report.html")),
         };
@@ -38,16 +38,17 @@ impl Command {
             out::say(report::html(&notebook)?);
             return Ok(Outcome::Success);
         };
-        let inside = notebook.repo.path_of(&place).ok();
+        let whole = std::path::absolute(&place)?;
+        let inside = notebook.repo.path_of(&whole).ok();
         if let Some(path) = inside.filter(|path| notebook.config.guarding(path).is_some()) {
             refuse!("{path} is a memory file; give the page another name, such as report.html");
         }
         if place.exists() && !place.is_file() {
             anyhow::bail!("{} is not a file; give a name such as report.html", place.display());
         }
-        store::replace(&place, report::html(&notebook)?.as_bytes())?;
+        store::replace(&whole, report::html(&notebook)?.as_bytes())?;
         if self.format.json {
-            out::json(&json!({ "path": place }))?;
+            out::json(&json!({ "path": whole }))?;
         } else {
             out::say(format!("Wrote {}", place.display()));
         }

@@ -49,7 +49,7 @@ fn print(glance: &Glance) {
         Some(plan) => print_plan(plan),
         None => row("plan", out::PLAIN, "none; `git scratch plan init GOAL` writes one"),
     }
-    glance.note.iter().for_each(|note| row("note", out::PLAIN, note));
+    glance.note.iter().for_each(|note| row("up next", out::PLAIN, note));
     if let Some(entry) = &glance.last_entry {
         let time = entry.time.map(|time| format!("{time}  ")).unwrap_or_default();
         row("logged", out::PLAIN, &(time + &entry.summary));
@@ -58,7 +58,7 @@ fn print(glance: &Glance) {
         row(
             "failed",
             out::BAD,
-            &format!("{}, last at {last}", count(glance.failures.len(), "time")),
+            &format!("{}; the last: {last}", count(glance.failures.len(), "time")),
         );
     }
     if glance.abandoned > 0 {

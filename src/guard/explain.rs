@@ -13,6 +13,8 @@ const LINE_BYTES: usize = 100;
 /// Up to `limit` lost lines and as many added ones, as in a patch.
 pub fn diff(finding: &Finding, limit: usize) -> Vec<String> {
     let side = |sign: char, quotes: &[Quote]| {
+        // Counting one line takes as much room as showing it.
+        let limit = if quotes.len() == limit + 1 { limit + 1 } else { limit };
         // Masked before it is cut, since half a secret has no shape to know it by.
         let text = bstr::join("\n", quotes.iter().take(limit + 1).map(|quote| &quote.text));
         let text = printable(super::secrets::mask(&text));
@@ -112,15 +114,12 @@ fn mend(finding: &Finding) -> String {
 }
 
 fn approval(finding: &Finding) -> Option<String> {
-    let flag = match (
-        finding.rule,
-        finding.commit.filter(|_| finding.replaces.is_none()),
-        finding.needs(),
-    ) {
-        (Rule::Policy(_), Some(_), _) => format!("--accept {}", finding.id),
-        (Rule::Policy(_), None, Kind::Rewrite) => "--rewrite".into(),
-        (Rule::Policy(_), None, _) => "--canon".into(),
-        _ => return None,
+    let Rule::Policy(_) = finding.rule else { return None };
+    let is_history = finding.commit.is_some() && finding.replaces.is_none();
+    let (marker, flag) = match finding.needs() {
+        _ if is_history => ("Scratch-Accept", format!("--accept {}", finding.id)),
+        Kind::Rewrite => ("Scratch-Rewrite", "--rewrite".into()),
+        _ => ("Scratch-Canon", "--canon".into()),
     };
-    Some(format!("Only on a human's word: git scratch approve {flag} -m WHY"))
+    Some(format!("Only on a human's word ({marker}): git scratch approve {flag} -m WHY"))
 }

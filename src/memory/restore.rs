@@ -66,7 +66,14 @@ pub fn put_back(current: &[u8], missing: &[u8], sources: &[Source<'_>], grain: G
             restored = put_back_from(&restored, &mut missing, source, grain, is_last);
         }
     }
-    restored
+    // Where nothing is new, the blank lines around the gap should leave no diff either.
+    match sources.iter().find(|source| text::same_text(source.bytes, &restored)) {
+        Some(source) => {
+            let body = text::in_line_ends_of(&restored, text::split_mark(source.bytes).1);
+            [text::split_mark(&restored).0, &body].concat()
+        }
+        None => restored,
+    }
 }
 
 fn put_back_from(
@@ -95,12 +102,20 @@ fn put_back_from(
         Grain::Lines => 0,
     };
     let (mut above, mut next) = (vec![Pieces::default(); new.len() + 1], 0);
-    for (block, place) in old.iter().zip(places) {
+    let (copies, mut is_replaced) =
+        (blocks::edited_copies(&old, &new, &places), vec![false; new.len()]);
+    for ((block, place), copy) in old.iter().zip(places).zip(copies) {
         match place {
             Some(place) => next = place + 1,
             None if is_wanted.next().flatten().is_some() => {
+                // A copy that was only shortened says nothing new, so the entry takes its place.
+                let shortened = copy.filter(|copy| !ignore_places && block.holds(new[*copy]));
+                if let Some(copy) = shortened {
+                    is_replaced[copy] = true;
+                }
                 let at = if block.is_entry() { next.max(loose) } else { next };
-                source.copy(block.lines(), &mut above[at]);
+                source.copy(block.lines(), &mut above[shortened.unwrap_or(at)]);
+                next = shortened.map_or(next, |copy| copy + 1);
             }
             None => {}
         }
@@ -111,7 +126,10 @@ fn put_back_from(
     for (at, pieces) in above.iter().enumerate() {
         whole.push(&text::in_line_ends_of(habits, &pieces.0));
         let end = new.get(at).map_or(current.len(), |block| block.range().end);
-        whole.push(&current[std::mem::replace(&mut copied, end)..end]);
+        let own = &current[std::mem::replace(&mut copied, end)..end];
+        if is_replaced.get(at) != Some(&true) {
+            whole.push(own);
+        }
     }
     [mark, &whole.0].concat()
 }
@@ -170,6 +188,7 @@ mod tests {
         assert_eq!(restored(without_b, "## b\n2", Grain::Entries), LOG);
         assert_eq!(restored(without_b, "## b\n2", Grain::Lines), LOG);
         assert_eq!(restored("", LOG, Grain::Entries), LOG);
+        assert_eq!(restored(&LOG.replace("## c\n3\n", ""), "## c\n3", Grain::Entries), LOG);
         let crlf = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
         assert_eq!(restored(&crlf(without_b), "## b\n2", Grain::Entries), crlf(LOG));
     }

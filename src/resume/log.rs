@@ -86,11 +86,7 @@ pub(super) fn gather_failures(state: &State<'_>, prelude: &mut Prelude) -> Resul
     // A long run of failures must not push out why the last attempt ended.
     let mut blocks: Vec<_> = own.by_ref().take(3).collect();
     let mut later: Vec<_> = own.collect();
-    let mut abandoned = Vec::new();
-    prelude.attempt(|_| {
-        let _: () = abandoned = state.abandoned()?;
-        Ok(())
-    });
+    let abandoned = prelude.or_warn(state.abandoned()).unwrap_or_default();
     for (place, attempt) in abandoned.iter().enumerate() {
         let name = &attempt.name;
         let reason = attempt.reason.as_deref().unwrap_or("no reason was given");

@@ -64,10 +64,9 @@ pub fn gather(repo: Repo, revision: Option<&str>, budget: Option<usize>) -> Resu
     let status = repo.meanwhile(Repo::status);
     let (notebook, problem) = settled_notebook(repo)?;
     let mut prelude = Prelude::of(&State::here(&notebook)?, problem, budget);
-    prelude.attempt(|prelude| {
-        let _: () = prelude.add(changes::status(&status()?));
-        Ok(())
-    });
+    if let Some(status) = prelude.or_warn(status()) {
+        prelude.add(changes::status(&status));
+    }
     Ok(prelude)
 }
 
@@ -88,19 +87,18 @@ impl Prelude {
         let mut prelude = Self { budget, facts: plan::facts(state), ..Self::default() };
         prelude.warnings.extend(config_problem.into_iter().chain(state.problems.iter().cloned()));
         for gather in GATHERERS {
-            prelude.attempt(|prelude| gather(state, prelude));
+            let gathered = gather(state, &mut prelude);
+            prelude.or_warn(gathered);
         }
-        prelude.attempt(|prelude| {
-            let _: () = diffstat()?.into_iter().for_each(|s| prelude.add(s));
-            Ok(())
-        });
+        if let Some(section) = prelude.or_warn(diffstat()).flatten() {
+            prelude.add(section);
+        }
         prelude
     }
 
-    fn attempt(&mut self, gather: impl FnOnce(&mut Self) -> Result<()>) {
-        if let Err(error) = gather(self) {
-            self.warn(format!("{error:#}"));
-        }
+    /// What cannot be read becomes a warning, and the rest goes on.
+    fn or_warn<T>(&mut self, read: Result<T>) -> Option<T> {
+        read.inspect_err(|error| self.warn(format!("{error:#}"))).ok()
     }
 
     /// One sentence, with the command that mends it.

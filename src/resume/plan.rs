@@ -140,10 +140,8 @@ pub(super) fn gather_canon(state: &State<'_>, prelude: &mut Prelude) -> Result<(
     }
     let mut found = Vec::new();
     for path in paths {
-        prelude.attempt(|prelude| {
-            let _: () = found.extend(canon_of(state, &path, prelude)?);
-            Ok(())
-        });
+        let canon = canon_of(state, &path, prelude);
+        found.extend(prelude.or_warn(canon).flatten());
     }
     let (title, command, text) = match &found[..] {
         [(source, command, text)] => (format!("Canon ({source})"), command.clone(), text.clone()),
@@ -169,11 +167,7 @@ fn canon_of(
     };
     let committed = view.committed(path)?;
     let is_committed = committed.is_some();
-    let mut on_disk = None;
-    prelude.attempt(|_| {
-        let _: () = on_disk = view.on_disk(path)?;
-        Ok(())
-    });
+    let on_disk = prelude.or_warn(view.on_disk(path)).flatten();
     let Some(bytes) = committed.or_else(|| on_disk.clone()) else { return Ok(None) };
     let text = read(&bytes);
     let differs = match on_disk {

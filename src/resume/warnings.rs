@@ -17,7 +17,8 @@ const KEEPS_FAILING: usize = 3;
 pub(super) fn gather(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
     let view = &state.view;
     if view.notebook.is_some() {
-        prelude.attempt(|prelude| tampering(state, prelude));
+        let compared = tampering(state, prelude);
+        prelude.or_warn(compared);
         if view.has(CONFIG_PATH)? {
             for problem in install::problems(view.repo)? {
                 prelude.warn(format!("not live: {problem}"));

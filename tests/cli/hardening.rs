@@ -50,7 +50,7 @@ fn texts(repo: &Sandbox) -> [Option<String>; 4] {
 }
 
 /// Stops each writer in the way of `stop`, and checks that each file is as it was, as it would be,
-/// or as `main` has it.
+/// or as a workflow has it on its way: as `main` has it, or as the abandoned attempt does.
 fn interrupted(tries: u32, stop: impl Fn(&Sandbox, &[&str], u32)) {
     let repo = prepared();
     let base = texts(&copy(&repo, "git switch -q main"));
@@ -59,13 +59,17 @@ fn interrupted(tries: u32, stop: impl Fn(&Sandbox, &[&str], u32)) {
         let old = texts(&whole);
         whole.scratch(command).ok();
         let new = texts(&whole);
+        whole
+            .sh("git for-each-ref --format='%(refname)' refs/scratch | xargs -r git checkout -qf")
+            .ok();
+        let saved = texts(&whole);
         for attempt in 0..tries {
             let stopped = copy(&repo, setup);
             stop(&stopped, command, attempt);
             for (at, text) in texts(&stopped).iter().enumerate() {
                 assert!(
-                    [&old[at], &new[at], &base[at]].contains(&text),
-                    "{command:?}, {}",
+                    [&old[at], &new[at], &base[at], &saved[at]].contains(&text),
+                    "{command:?}, {}: {text:?}",
                     FILES[at]
                 );
             }
@@ -83,16 +87,15 @@ fn interrupted(tries: u32, stop: impl Fn(&Sandbox, &[&str], u32)) {
 fn a_killed_command_leaves_whole_files() {
     let tries = std::env::var("KILL_TRIES").map_or(3, |tries| tries.parse().unwrap());
     interrupted(tries, |repo, arguments, attempt| {
-        let mut command = repo.command(BINARY);
-        let mut child =
-            command.args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        // A git that it starts runs on after the kill, and holds the pipe open until it ends.
+        let mut command = repo.command("sh");
+        command.args(["-c", "exec \"$0\" \"$@\" 9>&1 2>&1", BINARY]).args(arguments);
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         // From 2 ms to 250 ms, evenly in the logarithm and never twice the same.
         let spread = (f64::from(attempt) * 0.618 + arguments.concat().len() as f64 * 0.37).fract();
         std::thread::sleep(Duration::from_secs_f64(0.002 * 125f64.powf(spread)));
         child.kill().unwrap();
-        child.wait().unwrap();
-        // A git that it had started runs on.
-        repo.sh("sleep 0.1; while [ -e .git/index.lock ]; do sleep 0.05; done").ok();
+        child.wait_with_output().unwrap();
     });
 }
 

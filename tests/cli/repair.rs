@@ -126,3 +126,18 @@ fn a_secret_does_not_come_back_and_is_left_to_a_person() {
     repo.scratch(&["repair"]).refused().says("revoke").omits(&token());
     assert_eq!(repo.read("LOG.md").trim(), LOG.trim());
 }
+
+#[test]
+fn an_entry_that_only_lost_lines_is_not_doubled() {
+    for line in ["- chose SQLite\n", "- wrote the schema\n"] {
+        for commit in ["true", "git commit -qam Tidy --no-verify"] {
+            let repo = Sandbox::guarded();
+            repo.edit("LOG.md", line, "");
+            repo.append("LOG.md", "\n## third\n");
+            repo.sh(commit).ok();
+            repo.scratch(&["repair"]).ok().says("put back 1 line");
+            assert_eq!(repo.read("LOG.md"), format!("{LOG}\n## third\n"));
+            repo.sh("git commit -qm Restore; git scratch verify; git push -q").ok();
+        }
+    }
+}

@@ -19,7 +19,7 @@ pub struct Topic {
     paths: Vec<String>,
     /// The paths, and every run of their parts: `web`, `web/src`, `src/app.ts`.
     runs: HashSet<String>,
-    /// The `schema` of `db/schema.sql`.
+    /// The `schema` of `db/schema.sql`, and the `migrations` of `migrations/004.sql`.
     stems: HashSet<String>,
     whole: HashSet<String>,
 }
@@ -42,6 +42,12 @@ impl Topic {
         if stem.chars().count() >= 3 && !COMMON_STEMS.name(stem.as_bytes()) {
             self.stems.insert(stem.to_owned());
         }
+        let folder = parts.iter().rev().nth(1).filter(|folder| folder.chars().count() >= 5);
+        self.stems.extend(
+            folder
+                .filter(|folder| !COMMON_STEMS.name(folder.as_bytes()))
+                .map(|folder| (*folder).to_owned()),
+        );
         self.whole.insert(path.clone());
         self.paths.push(path);
     }
@@ -119,5 +125,7 @@ mod tests {
         {
             assert_eq!(topic.closeness(text), 0, "{text}");
         }
+        topic.add_path("migrations/004.sql");
+        assert!(topic.closeness("Ran the migration twice") > 0);
     }
 }

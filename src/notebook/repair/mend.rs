@@ -176,18 +176,21 @@ impl<'a> Mender<'a> {
         let current = self.files.get(path)?;
         let missing =
             self.ask(path, current.as_deref(), |later| later.lacks(&finding.harm.cure))?;
-        let lines = count(filled_lines(&missing).count(), "line");
         let sources: Vec<_> = old.iter().map(|old| source(old)).collect();
         if missing.is_empty() {
             Ok(())
         } else if self.to_archive {
+            let lines = count(filled_lines(&missing).count(), "line");
             let place = self.notebook.free_archive_path(path)?;
             let archived = self.files.get(&place)?.unwrap_or_default();
             let bytes = put_back(&archived, &missing, &sources, grain);
             self.set(&place, Some(bytes), format!("took in {lines} that {path} dropped"))
         } else {
-            let bytes = put_back(&current.unwrap_or_default(), &missing, &sources, grain);
-            self.set(path, Some(bytes), format!("put back {lines}"))
+            let current = current.unwrap_or_default();
+            let bytes = put_back(&current, &missing, &sources, grain);
+            let gained =
+                filled_lines(&bytes).count().saturating_sub(filled_lines(&current).count());
+            self.set(path, Some(bytes), format!("put back {}", count(gained, "line")))
         }
     }
 
