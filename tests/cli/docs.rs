@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{NOW, Ran, Sandbox};
 
 /// Printed after each command, to tell their outputs apart.
 const SEPARATOR: char = '\u{1e}';
@@ -87,7 +87,8 @@ fn fault(page: &str) -> Option<String> {
         format!("{}\ncode=$?; printf '{SEPARATOR}'; (exit $code)\n", example.command)
     });
     let script = format!("exec 2>&1\n{}", steps.collect::<String>());
-    let ran = Ran::of(Sandbox::repo().command("sh").args(["-c", &script]), b"");
+    let repo = Sandbox::repo().with_env("GIT_AUTHOR_DATE", NOW).with_env("GIT_COMMITTER_DATE", NOW);
+    let ran = Ran::of(repo.command("sh").args(["-c", &script]), b"");
     let mut outputs = ran.stdout.split(SEPARATOR);
     examples.iter().find_map(|Example { line, command, output }| {
         let (expected, actual) = (output.join("\n"), outputs.next().unwrap_or("(the shell ended)"));
@@ -118,5 +119,34 @@ fn the_runner_tells_a_true_example_from_a_false_one() {
     assert_eq!(fault(page), None);
     for (old, new) in [("  three", "  two"), ("  ...\n", ""), ("  1\n", ""), ("1234abc", "main")] {
         assert!(fault(&page.replace(old, new)).is_some(), "{old:?} changed to {new:?}");
+    }
+}
+
+#[test]
+fn the_command_reference_is_up_to_date() {
+    let generated = Sandbox::empty().scratch(&["manual", "--markdown"]).ok().stdout.clone();
+    let page = fs::read_to_string(project().join("docs/commands.md")).unwrap();
+    assert!(page == generated, "run: cargo run -- manual --markdown > docs/commands.md");
+}
+
+#[test]
+fn links_lead_to_files_and_headings() {
+    let anchor = |heading: &str| -> String {
+        let kept = heading.chars().filter(|c| c.is_alphanumeric() || " -".contains(*c));
+        kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
+    };
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let found = fs::read(target).is_ok_and(|bytes| {
+                let text = String::from_utf8_lossy(&bytes);
+                heading.is_empty()
+                    || text.lines().any(|l| l.starts_with('#') && anchor(l) == heading)
+            });
+            assert!(found, "{} links to {link}", page.display());
+        }
     }
 }
