@@ -70,6 +70,19 @@ fn key_of(block: Block<'_>) -> String {
     digest(&bstr::join("\n", block.texts()))
 }
 
+/// The `entries` that `older` has neither whole nor in other words. The gates judge an edit to a
+/// committed entry, so taking that edit back is no loss.
+fn beyond<'a>(entries: &[Block<'a>], older: &[u8], written: &[String]) -> Vec<Block<'a>> {
+    let lines = significant(older);
+    let old = blocks::split(&lines);
+    let mut is_new = blocks::unused(&blocks::pair_equal(&old, entries), entries.len());
+    let edited = blocks::edited_copies(&old, entries, &blocks::pair(&old, entries));
+    for at in edited.into_iter().flatten() {
+        is_new[at] = written.contains(&key_of(entries[at]));
+    }
+    entries.iter().zip(is_new).filter_map(|(entry, is_new)| is_new.then_some(*entry)).collect()
+}
+
 impl Entry {
     /// The entries of `log` that none of `older` has. Secrets are left out.
     fn all_new(log: &[u8], older: &[&[u8]], origin: &Origin, written: &[String]) -> Vec<Self> {
@@ -83,10 +96,7 @@ impl Entry {
             [old] if log.starts_with(old) => {
                 all[all.partition_point(|block| block.first().start < old.len())..].to_vec()
             }
-            _ => older.iter().fold(all.clone(), |new, old| {
-                let old = significant(old);
-                blocks::unplaced(&new, &blocks::pair_equal(&new, &blocks::split(&old)))
-            }),
+            _ => older.iter().fold(all.clone(), |new, old| beyond(&new, old, written)),
         };
         let new = &new[new.len().saturating_sub(KEPT)..];
         let headings: HashSet<_> = new.iter().map(|block| block.first().text).collect();
