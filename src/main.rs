@@ -26,6 +26,11 @@ mod config;
 
 mod refusal;
 
+// The unwinder that the standard library names, linked in: loading `libgcc_s` costs a hook 0.3 ms.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -2,7 +2,9 @@
 //!
 //! Write errors are dropped: the reader has gone, and the exit code still has to be right.
 
-use std::io::Write;
+use std::cell::Cell;
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
@@ -85,5 +87,43 @@ fn clean(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(clean),
         Value::Object(fields) => fields.values_mut().for_each(clean),
         _ => {}
+    }
+}
+
+/// A counter that shows on a terminal once the work has taken a while.
+pub struct Progress {
+    what: &'static str,
+    total: usize,
+    done: Cell<usize>,
+    /// `None` off a terminal.
+    last_drawn: Cell<Option<Instant>>,
+    width: Cell<usize>,
+}
+
+impl Progress {
+    const PAUSE: Duration = Duration::from_millis(100);
+
+    pub fn new(what: &'static str, total: usize) -> Self {
+        let last_drawn = Cell::new(std::io::stderr().is_terminal().then(Instant::now));
+        Self { what, total, done: Cell::new(0), last_drawn, width: Cell::new(0) }
+    }
+
+    pub fn advance(&self) {
+        self.done.set(self.total.min(self.done.get() + 1));
+        if self.last_drawn.get().is_some_and(|then| then.elapsed() >= Self::PAUSE) {
+            self.draw(&format!("{}: {}/{}", self.what, self.done.get(), self.total));
+            self.last_drawn.set(Some(Instant::now()));
+        }
+    }
+
+    pub fn clear(&self) {
+        if self.width.get() > 0 {
+            self.draw("");
+        }
+    }
+
+    fn draw(&self, line: &str) {
+        let width = self.width.replace(line.len());
+        drop(std::io::stderr().write_all(format!("{line:width$}\r").as_bytes()));
     }
 }

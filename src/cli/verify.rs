@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use super::{Outcome, out};
@@ -14,8 +13,6 @@ use crate::guard::marker::Marker;
 use crate::guard::{self, Finding, Gate, State};
 use crate::memory::text::{clip, count, one_line};
 
-/// Shorter walks end before a progress bar could be read.
-const LONG_WALK: usize = 500;
 const SHOWN_LINES: usize = 2;
 
 /// Judge history, and list what it lost
@@ -55,13 +52,8 @@ impl Command {
         let repo = Repo::discover()?;
         let commits = self.commits(&repo)?;
         let audit = self.audit(&repo, &commits)?;
-        let bar = if commits.len() < LONG_WALK {
-            ProgressBar::hidden()
-        } else {
-            ProgressBar::new(commits.len() as u64)
-        };
-        bar.set_style(ProgressStyle::with_template("Judging commits {bar:30} {pos}/{len}")?);
-        let advance = || bar.inc(1);
+        let progress = out::Progress::new("Judging commits", commits.len());
+        let advance = || progress.advance();
         let gate = match audit.clone() {
             Some(config) => Gate::auditing(&repo, config),
             None => Gate::new(&repo, gist::needles(&repo)?),
@@ -72,7 +64,7 @@ impl Command {
             (_, true) => gate.squash(&commits),
             _ => gate.history(&commits),
         };
-        bar.finish_and_clear();
+        progress.clear();
         let findings = findings?;
         let markers = if self.squash { needed_markers(&findings) } else { Vec::new() };
         if self.format.json {

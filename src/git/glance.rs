@@ -89,8 +89,8 @@ impl Repo {
         {
             return None;
         }
-        let index =
-            Index::at(self.index_path(), self.gix.object_hash(), true, Default::default()).ok()?;
+        let alone = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        let index = Index::at(self.index_path(), self.gix.object_hash(), true, alone).ok()?;
         let special =
             Flags::STAGE_MASK | Flags::INTENT_TO_ADD | Flags::SKIP_WORKTREE | Flags::ASSUME_VALID;
         let is_plain = |entry: &gix::index::Entry| {

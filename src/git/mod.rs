@@ -4,6 +4,7 @@
 //! git, so that hooks, signing and filters apply.
 
 mod command;
+mod delta;
 mod diffstat;
 mod glance;
 mod history;

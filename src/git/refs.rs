@@ -28,7 +28,7 @@ impl Repo {
         if self.is_reftable() {
             return self.git().args(["symbolic-ref", "-q", name]).answer();
         }
-        let reference = self.gix.try_find_reference(name)?;
+        let reference = self.reference(name)?;
         Ok(reference.and_then(|r| r.target().try_name().map(|name| name.as_bstr().to_string())))
     }
 
@@ -40,8 +40,19 @@ impl Repo {
         if self.is_reftable() {
             return self.resolve(name);
         }
-        let reference = self.gix.try_find_reference(name)?;
-        reference.map(|mut reference| Ok(Id(reference.peel_to_id()?.detach()))).transpose()
+        self.reference(name)?.map(|mut found| Ok(Id(found.peel_to_id()?.detach()))).transpose()
+    }
+
+    /// gix takes every name for a short one, and would look for it in five more places.
+    fn reference(&self, name: &str) -> Result<Option<gix::Reference<'_>>> {
+        let home = if name.starts_with("refs/") { self.gix.common_dir() } else { self.git_dir() };
+        let is_packed = || {
+            let packed = self.gix.refs.cached_packed_buffer()?;
+            let found = packed.as_ref().map(|packed| packed.try_find(name)).transpose()?;
+            anyhow::Ok(found.flatten().is_some_and(|found| found.name.as_bstr() == name))
+        };
+        let exists = home.join(name).is_file() || name.starts_with("refs/") && is_packed()?;
+        Ok(if exists { self.gix.try_find_reference(name)? } else { None })
     }
 
     /// The commit that a revision names, in any spelling git knows.

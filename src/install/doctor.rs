@@ -165,16 +165,19 @@ fn in_clone(site: &Site, hook: &str) -> Verdict {
         );
     };
     let slot = clone::slot(folder, hook);
-    if files::is_taken(&slot)
+    if slot != folder.join(hook)
+        && files::is_taken(&slot)
         && !files::is_executable(&folder.join(hook))
-        && slot != folder.join(hook)
     {
         return Err(format!("not executable; run `chmod +x {}`", site.show(&folder.join(hook))));
     }
-    if lefthook::wrote(&slot) && files::is_executable(&slot) && lefthook::calls_guard(site, hook) {
-        return has_binary(site, None).map(|()| "through lefthook".into());
-    }
-    script(site, &slot, hook)
+    script(site, &slot, hook).or_else(|problem| {
+        let is_live = lefthook::wrote(&slot)
+            && files::is_executable(&slot)
+            && lefthook::calls_guard(site, hook);
+        is_live.then_some(()).ok_or(problem)?;
+        has_binary(site, None).map(|()| "through lefthook".into())
+    })
 }
 
 /// Whether running the file at `path` reaches the binary.

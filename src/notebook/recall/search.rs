@@ -79,7 +79,8 @@ impl Notebook {
             .map(|term| {
                 let holders =
                     candidates.iter().filter(|candidate| candidate.matches[term].is_some()).count();
-                (1.0 + candidates.len() as f64 / holders.max(1) as f64).ln()
+                // A root, since a logarithm would have every hook load libm.
+                (candidates.len() as f64 / holders.max(1) as f64).sqrt().sqrt()
             })
             .collect();
         let mut ranked: Vec<_> =
