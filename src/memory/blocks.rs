@@ -5,6 +5,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::{Hash, Hasher};
 
+use super::markdown::after_space;
 use super::text::Line;
 
 /// Bounds the search for one entry, so that a log of look-alikes is compared in linear time.
@@ -15,7 +16,11 @@ const TRIES: usize = 64;
 pub struct Block<'a>(&'a [Line<'a>]);
 
 pub fn is_heading(line: &Line<'_>) -> bool {
-    line.text.starts_with(b"## ")
+    opens_entry(line.text)
+}
+
+pub fn opens_entry(line: &[u8]) -> bool {
+    line.strip_prefix(b"##").and_then(after_space).is_some()
 }
 
 pub fn split<'a>(lines: &'a [Line<'a>]) -> Vec<Block<'a>> {

@@ -8,6 +8,8 @@ use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 
+use super::markdown::after_space;
+
 /// When an entry was written, as exactly as it says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stamp {
@@ -195,9 +197,9 @@ fn clock(tokens: &[Token<'_>]) -> Option<(Time, Option<Offset>)> {
 /// `+11:00`, `-0800`, `+8`.
 fn offset(tokens: &[Token<'_>]) -> Option<Offset> {
     let first = tokens.first()?;
-    let sign = match first.gap {
-        b"+" | b" +" => 1,
-        b"-" | b" -" => -1,
+    let sign = match after_space(first.gap).unwrap_or(first.gap) {
+        b"+" => 1,
+        b"-" => -1,
         _ => return None,
     };
     let minutes = tokens.get(1).filter(|token| token.gap == b":").and_then(Token::number);

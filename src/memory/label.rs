@@ -76,7 +76,7 @@ impl Names {
         if key.chars().any(is_emphasis) {
             value = value.trim_start_with(is_emphasis);
         }
-        self.name(key).then(|| value.trim_ascii())
+        self.name(key).then(|| value.trim())
     }
 }
 

@@ -4,7 +4,14 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use super::text::{Line, lines};
+
+/// What follows the space that `text` starts with. In pasted text that may be a no-break space.
+pub fn after_space(text: &[u8]) -> Option<&[u8]> {
+    Some(text.trim_start()).filter(|rest| rest.len() < text.len())
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Heading<'a> {
@@ -16,9 +23,8 @@ pub struct Heading<'a> {
 impl<'a> Heading<'a> {
     pub fn parse(line: Line<'a>) -> Option<Self> {
         let level = line.text.iter().take_while(|byte| **byte == b'#').count();
-        let rest = &line.text[level..];
-        ((1..=6).contains(&level) && rest.first().is_some_and(u8::is_ascii_whitespace))
-            .then(|| Self { level, title: rest.trim_ascii(), line })
+        let rest = (1..=6).contains(&level).then(|| &line.text[level..])?;
+        Some(Self { level, title: after_space(rest)?, line })
     }
 }
 
@@ -96,16 +102,15 @@ pub struct Item<'a> {
 impl<'a> Item<'a> {
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let body = line.trim_ascii_start();
-        let (marker, rest) = body.split_at(body.iter().position(u8::is_ascii_whitespace)?);
-        let is_number = matches!(marker, [digits @ .., b'.' | b')'] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit));
-        if !is_number && !["-", "*", "+", "•"].iter().any(|bullet| bullet.as_bytes() == marker) {
-            return None;
-        }
-        let (checkbox, text) = match rest.trim_ascii_start() {
+        let digits = body.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let signs: &[&str] = if digits > 0 { &[".", ")"] } else { &["-", "*", "+", "•"] };
+        let sign = signs.iter().find(|sign| body[digits..].starts_with_str(sign))?;
+        let (marker, rest) = body.split_at(digits + sign.len());
+        let (checkbox, text) = match after_space(rest)? {
             [b'[', mark, b']', text @ ..]
                 if b" xX~!-/>".contains(mark) && text.first() != Some(&b'(') =>
             {
-                (Some(*mark), text.trim_ascii_start())
+                (Some(*mark), text.trim_start())
             }
             text => (None, text),
         };

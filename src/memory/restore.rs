@@ -161,7 +161,7 @@ pub fn move_to_end(before: &Source<'_>, current: &[u8], heading: &str) -> Vec<u8
         }
         let mut piece = Pieces::default();
         now.copy(block.lines(), &mut piece);
-        if block.is_entry() && piece.0.starts_with(b"## ") {
+        if block.is_entry() && blocks::opens_entry(&piece.0) {
             whole.push(b"\n");
         }
         whole.push(&piece.0);

@@ -9,7 +9,7 @@ use crate::config::check_size;
 use crate::git::{Blob, Select};
 use crate::guard::rules::{self, Change, Occasion, Parent};
 use crate::guard::{Files, Finding, Gate, Overlay, Quote, Side};
-use crate::memory::blocks::Tally;
+use crate::memory::blocks::{Tally, opens_entry};
 
 /// New bytes for some paths, or `None` to remove one.
 pub type Edits = BTreeMap<String, Option<Blob>>;
@@ -94,6 +94,6 @@ fn is_no_worse(finding: &Finding, known: &Finding) -> bool {
 /// Text that is not committed may be reworded, but not dropped.
 pub fn drops_a_draft(finding: &Finding) -> bool {
     let (lost, added) = (&finding.harm.lost, &finding.harm.added);
-    let loses_heading = lost.iter().any(|quote| quote.text.starts_with(b"## "));
+    let loses_heading = lost.iter().any(|quote| opens_entry(&quote.text));
     finding.rule.guards_growth() && (lost.len() > added.len() || (loses_heading && lost.len() > 1))
 }

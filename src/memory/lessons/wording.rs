@@ -1,6 +1,7 @@
 //! What the words of a lesson say: its source, its fields, and whether it still holds.
 
 use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Source;
 use crate::git::digest;
@@ -116,7 +117,7 @@ impl Wording {
     /// `head` is the line that would be struck through, and `rest` the lines under it.
     pub fn read(head: &[u8], rest: &[u8]) -> Self {
         let mut wording = Self { times: 1, ..Self::default() };
-        let mut head = decode(head.trim_ascii());
+        let mut head = decode(head.trim_ascii()).replace('\u{a0}', " ");
         let mut was_struck = false;
         if let Some(inside) = struck_part(&head) {
             (head, was_struck) = (inside, true);
@@ -194,8 +195,8 @@ impl Wording {
 
     pub fn id(&self) -> String {
         // Signs count, since `-f` is not `+f`. Spacing, emphasis, escapes and letter case do not.
-        let letters =
-            self.text.to_lowercase().replace(|c: char| c.is_whitespace() || "\\*~".contains(c), "");
+        let counts = |c: &char| !c.is_whitespace() && !"\\*~".contains(*c);
+        let letters: String = self.text.to_lowercase().nfc().filter(counts).collect();
         digest(letters.trim_end_matches('.').as_bytes())[..7].to_owned()
     }
 }

@@ -164,7 +164,7 @@ pub fn find(bytes: &[u8]) -> Vec<Start<'_>> {
                 if is_held(form) || (form == Form::Field && habits.has_dated_sections) {
                     continue;
                 }
-                (form, line.text.trim_with(|c| " =-*_|•═─━".contains(c)))
+                (form, line.text.trim_with(|c| c.is_whitespace() || "=-*_|•═─━".contains(c)))
             }
         };
         starts.push(Start { at: line.start, title });

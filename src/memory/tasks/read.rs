@@ -9,6 +9,7 @@ use super::{Columns, Form, Mark, Note, Notes, Phase, Place, Task};
 use crate::git::digest;
 use crate::memory::cut::touches;
 use crate::memory::label::{Label, Names, STATUS, State, UniqueIds, plain, words};
+use crate::memory::markdown::after_space;
 use crate::memory::outline::{BOLD_LEVEL, Kind, Node, Outline};
 use crate::memory::text::{clip, decode, one_line};
 
@@ -130,12 +131,11 @@ fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o
 fn boxed<'o, 'a>(node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
     let line = node.line.text.trim_ascii_start();
     let marker = node.item().map_or(usize::from(line.starts_with(b"-[")), |item| item.marker.len());
-    let (inside, text) =
-        line[marker..].trim_ascii_start().strip_prefix(b"[")?.split_once_str("]")?;
+    let (inside, text) = line[marker..].trim_start().strip_prefix(b"[")?.split_once_str("]")?;
     let state = match inside {
         [mark] if node.checkbox().is_some() => State::of_box(*mark),
-        _ if !text.starts_with(b" ") => return None,
-        _ => match inside.trim_ascii() {
+        _ if after_space(text).is_none() => return None,
+        _ => match inside.trim() {
             b"" => State::Open,
             [mark @ (b'x' | b'X' | b'~' | b'!')] => State::of_box(*mark),
             sign if sign.chars().count() <= 2 => State::of_sign(sign.chars().next()?)?,
@@ -148,7 +148,7 @@ fn boxed<'o, 'a>(node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
 
 /// The box or sign in `text`, or else the place at its start where one can go.
 fn mark_in(node: &Node<'_>, text: &[u8]) -> Mark {
-    let text = text.trim_ascii_start();
+    let text = text.trim_start();
     let shown = &text[State::find(text).map_or(0..0, |(_, range)| range)];
     match shown {
         [b'[', _, _] => Mark::Box(node.place_of(&shown[1..2])),
@@ -242,7 +242,7 @@ fn before_notes(text: &[u8]) -> &[u8] {
 fn label(text: &[u8]) -> Option<Label> {
     let label = Label::parse(text)?;
     let after = &text[text.find(&label.id)? + label.id.len()..];
-    let is_set_off = after.first().is_none_or(|next| *next != b' ')
+    let is_set_off = after_space(after).is_none()
         || [" -", " —", " –"].iter().any(|dash| after.starts_with_str(dash));
     let is_code = label.id.contains(['.', '-', '_'])
         || label.id.contains("00") && !label.id.starts_with(|c: char| c.is_ascii_digit())
