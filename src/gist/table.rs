@@ -140,7 +140,7 @@ impl<'a> Table<'a> {
     /// The file with `stage` changed.
     pub fn with_change(&self, stage: &Stage, change: &Change) -> Result<Vec<u8>> {
         let row = self.row(stage.cells.clone(), Some(stage), change)?;
-        Ok(splice(self.bytes, stage.line.clone(), row))
+        with_rows(splice(self.bytes, stage.line.clone(), row), self.stages.len())
     }
 
     /// The file with one more stage, at the end of the table.
@@ -150,7 +150,8 @@ impl<'a> Table<'a> {
             cells[column] = cell(&self.next_id());
         }
         let row = self.row(cells, None, change)?;
-        Ok(insert_lines(self.bytes, self.range.end, [&row[..], b"\n"].concat()))
+        let grown = insert_lines(self.bytes, self.range.end, [&row[..], b"\n"].concat());
+        with_rows(grown, self.stages.len() + 1)
     }
 
     /// One past the highest number, with the letters that the others have before theirs.
@@ -198,6 +199,14 @@ impl<'a> Table<'a> {
             }
         }
         Ok([b"|", &*cells.join(&b'|'), b"|"].concat())
+    }
+}
+
+/// `bytes`, unless its table would be read with another number of rows.
+fn with_rows(bytes: Vec<u8>, rows: usize) -> Result<Vec<u8>> {
+    match Table::find(&bytes) {
+        Some(table) if table.stages.len() == rows => Ok(bytes),
+        _ => bail!("the table would not be read back with this change; make it by hand"),
     }
 }
 
@@ -355,6 +364,12 @@ mod tests {
         let part = |row| format!("## Phase\n| Task | Status |\n|-|-|\n| {row} |\n");
         let text = format!("{others}{}{}", part("a | done"), part("b | wip"));
         assert_eq!(read(&text), ["1/a//merged/", "2/b//in progress/"]);
+    }
+
+    #[test]
+    fn a_row_that_would_not_be_read_back_is_not_written() {
+        let table = Table::find(b"o|Estado\n-|\n-|").unwrap();
+        assert!(table.with_new(&Change { title: Some("a".into()), ..Change::default() }).is_err());
     }
 
     #[test]

@@ -72,7 +72,9 @@ impl<'a> Node<'a> {
 
     /// Where `part`, a slice of this node's line, stands in the file.
     pub fn place_of(&self, part: &[u8]) -> Range<usize> {
-        let start = self.line.start + (part.as_ptr().addr() - self.line.text.as_ptr().addr());
+        // A slice that was trimmed to nothing may point anywhere.
+        let offset = part.as_ptr().addr().wrapping_sub(self.line.text.as_ptr().addr());
+        let start = self.line.start + offset.min(self.line.text.len());
         start..start + part.len()
     }
 
@@ -274,6 +276,14 @@ fn is_table_rule(text: &[u8]) -> bool {
     text.contains(&b'|') && text.contains(&b'-') && text.iter().all(|b| b"|-: \t".contains(b))
 }
 
+/// A rule, a comment, or a bullet that was left empty.
+fn is_layout(text: &[u8]) -> bool {
+    is_underline(text)
+        || is_table_rule(text)
+        || text.starts_with(b"<!--")
+        || matches!(text, b"-" | b"*" | b"+")
+}
+
 fn bold_title(text: &[u8]) -> Option<&[u8]> {
     let (title, rest) = text.strip_prefix(b"**")?.split_once_str("**")?;
     let is_remark = rest.trim_ascii_start().starts_with(b"(") && rest.ends_with(b")");
@@ -291,7 +301,7 @@ fn classify<'a>(lines: &[Line<'a>]) -> Vec<Node<'a>> {
         let (kind, text) = if let Some(heading) = Heading::parse(*line) {
             header = None;
             (Kind::Heading(heading.level), heading.title)
-        } else if is_underline(text) || is_table_rule(text) || text.starts_with(b"<!--") {
+        } else if is_layout(text) {
             (Kind::Layout, text)
         } else if text.contains(&b'|')
             && text.len() <= MAX_TABLE_HEAD

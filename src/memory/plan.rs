@@ -361,6 +361,14 @@ mod tests {
     }
 
     #[test]
+    fn a_goal_may_stand_below_its_label() {
+        let goal = |text: &str| Plan::parse(text.as_bytes()).goal;
+        assert_eq!(goal("*Goal:"), None);
+        assert_eq!(goal("**Goal:**\nShip it\n").as_deref(), Some("Ship it"));
+        assert_eq!(goal("- **Goal:**\n  Ship it\n").as_deref(), Some("Ship it"));
+    }
+
+    #[test]
     fn a_skeleton_parses_back() {
         for goal in ["Ship the ledger", "Step 9: 1. risks"] {
             let plan = Plan::parse(skeleton(goal).as_bytes());

@@ -42,9 +42,10 @@ install_once() {
 # Lefthook's package would put hooks in the repository that npm is started in.
 from_npm() (mkdir -p "$1" && cd "$1" && GIT_CEILING_DIRECTORIES=$TOOLS npm install --no-audit --no-fund --prefix "$@")
 from_pip() { python3 -m venv "$1" && "$1/bin/pip" install --quiet "${@:2}"; }
+from_cargo() { cargo install --quiet --locked --debug --root "$@"; }
 from_conda() { rm -rf "$1" && micromamba create --yes --quiet --channel conda-forge --prefix "$@"; }
 
-# need_npm NAME@VERSION..., need_pip NAME==VERSION..., need_conda NAME=VERSION...
+# need_npm NAME@VERSION..., need_pip NAME==VERSION..., need_cargo NAME@VERSION, need_conda NAME=VERSION...
 # Each puts the programs first on PATH.
 need_npm() {
 	install_once from_npm "$@"
@@ -52,6 +53,10 @@ need_npm() {
 }
 need_pip() {
 	install_once from_pip "$@"
+	PATH=$TOOL/bin:$PATH
+}
+need_cargo() {
+	install_once from_cargo "$@"
 	PATH=$TOOL/bin:$PATH
 }
 need_conda() {

@@ -23,6 +23,11 @@ fn handed(bytes: &[u8], handoff: &Handoff) -> Vec<u8> {
 }
 
 #[test]
+fn an_empty_bullet_is_no_lesson() {
+    assert_eq!(read("Source:\n-"), [""; 0]);
+}
+
+#[test]
 fn every_shape_is_read_however_it_is_saved() {
     for (text, expected) in [
         (
