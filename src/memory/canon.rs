@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::markdown::{Heading, headings, section};
-use super::text::{decode, lines};
+use super::text::{Line, decode, lines};
 
 pub fn is_canon_heading(heading: &Heading<'_>) -> bool {
     let title = heading.title.to_str_lossy();
@@ -18,6 +18,13 @@ pub fn head(bytes: &[u8]) -> Option<Range<usize>> {
     let headings = headings(bytes);
     let index = headings.iter().position(is_canon_heading)?;
     Some(0..section(&headings, index, bytes.len()).end)
+}
+
+/// The headings below the first canon section that call themselves canon too.
+pub fn later_claims(bytes: &[u8]) -> Vec<Line<'_>> {
+    let end = head(bytes).map_or(bytes.len(), |head| head.end);
+    let later = headings(bytes).into_iter().filter(|heading| heading.line.start >= end);
+    later.filter(is_canon_heading).map(|heading| heading.line).collect()
 }
 
 /// A quick test that spares most files the search for regions.

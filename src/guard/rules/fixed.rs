@@ -12,8 +12,8 @@ use super::{Case, File, Occasion, plan};
 use crate::config::{Policy, Role};
 use crate::guard::finding::{Harm, Quote, Rule};
 use crate::memory::blocks::{Tally, surplus};
+use crate::memory::canon;
 use crate::memory::text::{Line, lines};
-use crate::memory::{canon, markdown};
 
 /// Under any other policy, only canon is fixed.
 pub fn rule(policy: Policy) -> Rule {
@@ -179,14 +179,8 @@ fn three_way(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
 
 /// A later heading that claims to be canon. No rule would hold there, but a reader would believe it.
 fn second_canon(file: &File<'_>) -> Option<Harm> {
-    fn claims(bytes: &[u8]) -> Vec<Line<'_>> {
-        let end = canon::head(bytes).map_or(bytes.len(), |head| head.end);
-        let later =
-            markdown::headings(bytes).into_iter().filter(|heading| heading.line.start >= end);
-        later.filter(canon::is_canon_heading).map(|heading| heading.line).collect()
-    }
-    let new = (file.policy == Policy::Canon).then(|| claims(&file.new))?;
-    let added = file.old.iter().fold(new, |new, old| surplus(&new, &claims(old)));
+    let new = (file.policy == Policy::Canon).then(|| canon::later_claims(&file.new))?;
+    let added = file.old.iter().fold(new, |new, old| surplus(&new, &canon::later_claims(old)));
     let cure = Cure::LineGone(added.first()?.text.to_vec());
     Some(Harm {
         what: "has a second canon section".into(),

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
 use super::{Mark, Notes, Queue, Task};
+use crate::memory::blocks::surplus;
 use crate::memory::canon;
 use crate::memory::cut::without;
 use crate::memory::label::{Names, State};
@@ -136,8 +137,9 @@ impl Queue<'_> {
     pub(super) fn keeping_canon(&self, new: Vec<u8>) -> Result<Vec<u8>> {
         let (before, after) =
             (canon::text(self.bytes, &self.canon), canon::text(&new, &canon::of_tasks(&new)));
+        let claims = surplus(&canon::later_claims(&new), &canon::later_claims(self.bytes));
         ensure!(
-            same_text(before.as_bytes(), after.as_bytes()),
+            same_text(before.as_bytes(), after.as_bytes()) && claims.is_empty(),
             "that would change canon, so nothing was written; word it otherwise, or edit the queue by hand"
         );
         Ok(new)

@@ -146,6 +146,12 @@ fn files() -> impl Strategy<Value = Vec<u8>> {
     })
 }
 
+#[test]
+fn no_command_writes_a_heading_that_claims_to_be_canon() {
+    let queue = Queue::parse(b"# CANON\n# CANON[!]");
+    assert!(queue.with(&queue.tasks[0], State::Open, None).is_err());
+}
+
 proptest! {
     #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
