@@ -117,7 +117,7 @@ fn unfit(repo: &Repo, commit: &Commit, needles: &[String]) -> Result<Option<Stri
         if repo.size(entry.id)? > SCAN_LIMIT {
             return Ok(Some(format!("{path} is too large to scan for secrets")));
         }
-        let new = repo.unlimited_blob(entry.id, &path)?;
+        let new = repo.stored_blob(entry.id, &path)?;
         if first_leak(&new, b"", needles).is_none() {
             continue;
         }
@@ -127,7 +127,7 @@ fn unfit(repo: &Repo, commit: &Commit, needles: &[String]) -> Result<Option<Stri
                 repo.entry(repo.tree_of(*parent)?, &path)?.filter(|entry| entry.kind == Kind::File);
             old.extend(
                 &*before
-                    .map(|entry| repo.unlimited_blob(entry.id, &path))
+                    .map(|entry| repo.stored_blob(entry.id, &path))
                     .transpose()?
                     .unwrap_or_default(),
             );

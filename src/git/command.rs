@@ -73,7 +73,11 @@ impl Git {
     }
 
     /// Ends the command line with paths that git must not read as globs or options.
-    pub fn paths(self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn paths(mut self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        // Some editors set these, and git hands them down to hooks and subcommands.
+        for mode in ["LITERAL", "GLOB", "NOGLOB", "ICASE"] {
+            self.command.env_remove(format!("GIT_{mode}_PATHSPECS"));
+        }
         self.arg("--").args(paths.into_iter().map(|path| format!(":(literal){}", path.as_ref())))
     }
 

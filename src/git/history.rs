@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
 use super::{Id, Repo};
@@ -29,16 +29,26 @@ impl Commit {
 impl Repo {
     pub fn commit(&self, id: Id) -> Result<Commit> {
         let bytes = self.object(id, "commit")?;
-        let commit = gix::objs::CommitRef::from_bytes(&bytes, self.gix.object_hash())?;
-        let is_shallow_edge = !commit.parents.is_empty() && self.shallow.contains(&id);
-        let seconds = commit.committer().map_or(0, |committer| committer.seconds());
+        // gix fails a whole commit over a malformed author, which old histories have and git accepts.
+        let (head, message) = bytes.split_once_str("\n\n").unwrap_or((&bytes, b""));
+        let values = |name: &'static str| {
+            head.lines().filter_map(move |line| line.strip_prefix(name.as_bytes()))
+        };
+        let ids = |name| values(name).map(|hex| Id::parse(&hex.to_str_lossy()));
+        let mut parents = ids("parent ").collect::<Result<Vec<_>>>()?;
+        let is_shallow_edge = !parents.is_empty() && self.shallow.contains(&id);
+        parents.retain(|_| !is_shallow_edge);
+        let time = values("committer ").find_map(|committer| {
+            let seconds = committer.rsplit_str(" ").nth(1)?.to_str().ok()?.parse().ok()?;
+            jiff::Timestamp::from_second(seconds).ok()
+        });
         Ok(Commit {
             id,
-            tree: Id(commit.tree()),
-            parents: commit.parents().filter(|_| !is_shallow_edge).map(Id).collect(),
+            tree: ids("tree ").next().with_context(|| format!("{id} is not a commit"))??,
+            parents,
             is_shallow_edge,
-            time: jiff::Timestamp::from_second(seconds).unwrap_or_default(),
-            message: commit.message.to_str_lossy().into_owned(),
+            time: time.unwrap_or_default(),
+            message: message.to_str_lossy().into_owned(),
         })
     }
 
@@ -112,7 +122,8 @@ impl Repo {
 
     /// The commit that `id` is or, as a tag, names.
     pub fn peel(&self, id: Id) -> Result<Option<Id>> {
-        self.commit(id).map(|_| Some(id)).or_else(|_| self.resolve(&id.to_string()))
+        let is_commit = self.header(id)?.is_some_and(|header| header.kind.is_commit());
+        if is_commit { Ok(Some(id)) } else { self.resolve(&id.to_string()) }
     }
 
     /// Up to `limit` commits on the first-parent line of `tip` that `base` lacks, newest first.
@@ -138,13 +149,15 @@ impl Repo {
 
     /// The best common ancestors: none for unrelated histories, several after a criss-cross.
     pub fn merge_bases(&self, one: Id, other: Id) -> Result<Vec<Id>> {
-        if self.objects.is_quarantined() || self.is_shallow() {
-            let git = self.git().unreplaced().args(["merge-base", "--all"]);
-            let found = git.args([one.to_string(), other.to_string()]).answer()?;
-            return found.unwrap_or_default().lines().map(Id::parse).collect();
+        if !self.objects.is_quarantined()
+            && !self.is_shallow()
+            && let Ok(bases) = self.gix.merge_bases_many(one.0, &[other.0])
+        {
+            return Ok(bases.into_iter().map(|id| Id(id.detach())).collect());
         }
-        let bases = self.gix.merge_bases_many(one.0, &[other.0])?;
-        Ok(bases.into_iter().map(|id| Id(id.detach())).collect())
+        let git = self.git().unreplaced().args(["merge-base", "--all"]);
+        let found = git.args([one.to_string(), other.to_string()]).answer()?;
+        found.unwrap_or_default().lines().map(Id::parse).collect()
     }
 
     pub fn is_ancestor(&self, ancestor: Id, descendant: Id) -> Result<bool> {

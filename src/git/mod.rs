@@ -28,7 +28,7 @@ use anyhow::{Context, Result, anyhow};
 pub use command::Git;
 pub use diffstat::FileStat;
 pub use history::Commit;
-pub use objects::Blob;
+pub use objects::{Blob, is_filtered};
 pub use status::{Operation, StatusLine};
 pub use tree::{Entry, Kind, Listing, Select};
 
@@ -113,6 +113,8 @@ impl Repo {
         gix.make_paths_absolute()?;
         // A replace ref could show the guard an honest commit in place of the real one.
         gix.objects.ignore_replacements = true;
+        // Git heeds `GIT_NAMESPACE` only on the wire.
+        gix.clear_namespace();
         let shallow = gix.shallow_commits()?;
         let shallow = shallow.iter().flat_map(|ids| ids.iter().copied().map(Id)).collect();
         // From a subfolder it is spelled `src/..`.

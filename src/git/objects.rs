@@ -21,6 +21,12 @@ const ANCHORS: usize = 4;
 /// A file whose versions fail to prove this much more often than not does not grow at its end.
 const PATIENCE: isize = 8;
 
+/// Whether `bytes` are what git-crypt, transcrypt or Git LFS store in the place of a file.
+pub fn is_filtered(bytes: &[u8]) -> bool {
+    let starts = ["\0GITCRYPT\0", "U2FsdGVkX1", "version https://git-lfs."];
+    starts.iter().any(|start| bytes.starts_with(start.as_bytes()))
+}
+
 /// A file's bytes, cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct Blob {
@@ -111,11 +117,27 @@ impl Repo {
             check_size(path, self.size(id).with_context(|| format!("cannot read {path}"))?)?;
             self.read(id, "blob")
         })?;
+        let blob = self.unfiltered(blob, id, path)?;
         check_size(path, blob.len() as u64).map(|()| blob)
     }
 
     pub fn unlimited_blob(&self, id: Id, path: &str) -> Result<Blob> {
+        self.unfiltered(self.stored_blob(id, path)?, id, path)
+    }
+
+    /// The blob `id` as a push would send it, whatever its size.
+    pub fn stored_blob(&self, id: Id, path: &str) -> Result<Blob> {
         self.version(id, path, || self.read(id, "blob"))
+    }
+
+    /// The text that `blob` stands for. As it is stored, every change would look like a rewrite.
+    fn unfiltered(&self, blob: Blob, id: Id, path: &str) -> Result<Blob> {
+        if !is_filtered(&blob) {
+            return Ok(blob);
+        }
+        let git =
+            self.git().unreplaced().args(["cat-file", "--filters", &format!("--path={path}")]);
+        Ok(git.arg(id.to_string()).bytes().with_context(|| format!("cannot read {path}"))?.into())
     }
 
     /// The blob `id`, which is quick to get if it is the start of a version of `path` read before.
@@ -171,11 +193,14 @@ impl Repo {
     }
 
     fn local_size(&self, id: Id) -> Result<Option<u64>> {
-        let header = match (self.gix.objects.try_header(&id.0)?, &self.objects.quarantine) {
+        Ok(self.header(id)?.map(|header| header.size))
+    }
+
+    pub(super) fn header(&self, id: Id) -> Result<Option<gix::objs::Header>> {
+        Ok(match (self.gix.objects.try_header(&id.0)?, &self.objects.quarantine) {
             (None, Some(quarantine)) => quarantine.try_header(&id.0)?,
             (header, _) => header,
-        };
-        Ok(header.map(|header| header.size))
+        })
     }
 
     /// A commit or a tree.

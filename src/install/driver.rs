@@ -16,7 +16,7 @@ const DRIVER_KEY: &str = "merge.scratch.driver";
 /// So whenever the binary gives no verdict, git's own text merge shows both sides.
 const COMMAND: &str = "s=$(git config scratch.binary); [ -x \"$s\" ] || s=git-scratch; \
     \"$s\" hook merge %O %A %B %P; s=$?; [ $s -le 1 ] && exit $s; \
-    git merge-file --diff3 -L ours -L base -L theirs %A %O %B";
+    git merge-file --diff3 -L ours -L base -L theirs %A %O %B || exit 1";
 
 /// The work tree's config, if it has one.
 pub fn read_config(repo: &Repo) -> Result<Option<Config>> {

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::store;
 use crate::config::{Policy, Role};
-use crate::git::Repo;
+use crate::git::{Repo, is_filtered};
 use crate::guard::Gate;
 use crate::memory::merge::{self, Shape};
 
@@ -30,6 +30,10 @@ pub fn merge(repo: &Repo, [base, ours, theirs]: [&Path; 3], path: &str) -> Resul
     let removals_count = sides.iter().all(has_policy) || !sides.iter().any(has_policy);
     let (base, their_text) = (store::read_named(base)?, store::read_named(theirs)?);
     let our_text = store::read_named(ours)?;
+    ensure!(
+        ![&base, &our_text, &their_text].iter().any(|text| is_filtered(text)),
+        "{path} is stored through a filter, so it is not merged entry by entry"
+    );
     let base =
         if removals_count { base } else { merge::common(&base, &[&our_text, &their_text], shape) };
     Ok(std::fs::write(ours, merge::merge(&base, &our_text, &their_text, shape))?)

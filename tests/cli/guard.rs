@@ -203,6 +203,45 @@ fn it_holds_with_sha256_reftable_and_odd_paths() {
 }
 
 #[test]
+fn it_holds_with_what_editors_and_servers_put_in_the_environment() {
+    for name in ["GIT_LITERAL_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_NAMESPACE"] {
+        let repo = Sandbox::guarded().with_env(name, "1");
+        repo.scratch(&["start", "next"]).ok();
+        holds_in(&repo, "LOG.md");
+    }
+}
+
+#[test]
+fn a_commit_with_a_malformed_author_is_judged_like_any() {
+    let repo = Sandbox::guarded();
+    repo.sh("git commit -q --allow-empty -m old; git cat-file commit HEAD | sed 's/^author .*/author Nobody/' > ../commit").ok();
+    repo.sh(
+        "git reset -q $(git hash-object -t commit -w --literally ../commit); git switch -qc work",
+    )
+    .ok();
+    holds_in(&repo, "LOG.md");
+}
+
+#[test]
+fn an_encrypted_log_is_judged_as_text_and_never_merged_as_it_is_stored() {
+    let repo = Sandbox::guarded();
+    repo.sh(
+        r#"git config filter.crypt.clean "printf '\0GITCRYPT\0'; od -An -v -to1 | tr -d '\n'""#,
+    )
+    .ok();
+    repo.sh(r#"git config filter.crypt.smudge 'printf "$(tail -c +11 | tr " " "\134")"'"#).ok();
+    repo.sh("echo 'LOG.md filter=crypt' > .gitattributes; git add --renormalize .").ok();
+    repo.commit("Encrypt the log").silent();
+    repo.sh("git cat-file blob HEAD:LOG.md").says("GITCRYPT").omits("# Log");
+    repo.sh(
+        "git switch -qc side; git scratch log add theirs; git commit -qam x; git switch -q main",
+    )
+    .ok();
+    holds_in(&repo, "LOG.md");
+    repo.sh("git merge side").refused().says("CONFLICT");
+}
+
+#[test]
 fn a_replace_ref_hides_nothing() {
     let repo = Sandbox::guarded();
     repo.sh(&format!("git commit -q --allow-empty -m fine; git branch fine; git reset -q HEAD~; {WIPE}; git commit -qnam x")).ok();

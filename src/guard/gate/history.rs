@@ -172,8 +172,7 @@ impl Gate<'_> {
         // A link's target is text like any other. A submodule's commit is not here to read.
         let text = |path: &str, entry: Option<Entry>| match entry {
             Some(entry) if entry.kind == Kind::File || self.repo.has(entry.id)? => {
-                Ok([&self.repo.unlimited_blob(entry.id, path)?, &b"\n"[..], path.as_bytes()]
-                    .concat())
+                Ok([&self.repo.stored_blob(entry.id, path)?, &b"\n"[..], path.as_bytes()].concat())
             }
             _ => anyhow::Ok(Vec::new()),
         };
