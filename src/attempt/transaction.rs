@@ -1,6 +1,8 @@
 //! A workflow's changes, each with its undoing, so that one that fails leaves nothing behind.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -13,6 +15,9 @@ use crate::refusal::{Refusal, refuse};
 
 /// `switch` would otherwise overwrite ignored files, and could enter submodules.
 const SWITCH: [&str; 4] = ["switch", "-q", "--no-overwrite-ignore", "--no-recurse-submodules"];
+
+/// For the refs and reflogs that undoing writes.
+const SPARE_BYTES: usize = 32 << 10;
 
 /// Where `HEAD` is, or is to go.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +55,8 @@ pub struct Transaction<'a> {
     undo: Vec<Undo>,
     /// What the next commit takes.
     written: BTreeSet<String>,
+    /// Holds the room that undoing needs, in case the failure is a full disk.
+    ballast: Option<File>,
 }
 
 impl<'a> Transaction<'a> {
@@ -67,7 +74,10 @@ impl<'a> Transaction<'a> {
             );
         }
         repo.require_identity()?;
-        let mut transaction = Self::unchecked(notebook);
+        let ballast =
+            tempfile::tempfile_in(repo.git_dir()).context("cannot write to the git directory")?;
+        let mut transaction = Self { ballast: Some(ballast), ..Self::unchecked(notebook) };
+        transaction.reserve(&[0; SPARE_BYTES])?;
         work(&mut transaction).map_err(|error| {
             if transaction.undo.is_empty() {
                 return error;
@@ -80,7 +90,12 @@ impl<'a> Transaction<'a> {
 
     /// For a work tree that is thrown away whole on failure.
     pub fn unchecked(notebook: &'a Notebook) -> Self {
-        Self { notebook, undo: Vec::new(), written: BTreeSet::new() }
+        Self { notebook, undo: Vec::new(), written: BTreeSet::new(), ballast: None }
+    }
+
+    fn reserve(&mut self, bytes: &[u8]) -> Result<()> {
+        let reserved = self.ballast.iter().try_for_each(|mut ballast| ballast.write_all(bytes));
+        reserved.context("the disk has too little room to do this safely")
     }
 
     /// Adds an entry to the log that `config` names, for the next commit.
@@ -104,6 +119,7 @@ impl<'a> Transaction<'a> {
         let old = store::read_raw_in(&self.notebook.root, path)?;
         let new = change(old.as_deref())?;
         if new != old {
+            self.reserve(old.as_deref().unwrap_or_default())?;
             write(&writer, path, new.as_deref())?;
             self.undo.push(Undo::File { path: path.to_owned(), old, new });
         }
@@ -196,9 +212,9 @@ impl<'a> Transaction<'a> {
     pub fn keep_index(&mut self) -> Result<()> {
         let repo = &self.notebook.repo;
         if repo.index_path().exists() {
-            self.undo.push(Undo::Index(
-                std::fs::read(repo.index_path()).context("cannot read the index")?,
-            ));
+            let index = std::fs::read(repo.index_path()).context("cannot read the index")?;
+            self.reserve(&index)?;
+            self.undo.push(Undo::Index(index));
         }
         Ok(())
     }
@@ -221,13 +237,15 @@ impl<'a> Transaction<'a> {
 
     /// Undoes all, newest first, and says how things stand.
     fn roll_back(&mut self) -> String {
+        self.ballast = None;
         while let Some(undo) = self.undo.pop() {
             if let Err(error) = self.undo_one(&undo) {
                 let rest =
                     [&undo].into_iter().chain(self.undo.iter().rev()).filter_map(Undo::command);
                 let rest: String = rest.map(|command| format!("\n  {command}")).collect();
+                let lead = if rest.is_empty() { "" } else { " This leads back:" };
                 return format!(
-                    "Undoing that failed too: {error:#}\nOnce that is mended, `git status` shows where you are. This leads back:{rest}"
+                    "Undoing that failed too: {error:#}\nOnce that is mended, `git status` shows where you are.{lead}{rest}"
                 );
             }
         }

@@ -47,6 +47,7 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<bool> {
     let replace = || -> std::io::Result<()> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(match mode {

@@ -45,7 +45,7 @@ fn everyday_work_raises_no_alarm() {
         "git commit -qam x; sed -i.bak /precious/d LOG.md; git commit -qnam y; git reset --hard @~",
         "git commit -qam x; git reset -q --soft HEAD~",
         "git commit -qam x; git commit -q --amend -m y",
-        "git scratch log rotate --keep 0",
+        "git scratch log rotate --keep 0; git add .scratch",
         "git stash -q; git worktree add -q ../other; git -C ../other stash pop -q",
         "git scratch start; git scratch log add more; git scratch abandon -m no",
         "git scratch start; git scratch log add more; git scratch retry",

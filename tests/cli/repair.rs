@@ -141,3 +141,15 @@ fn an_entry_that_only_lost_lines_is_not_doubled() {
         }
     }
 }
+
+#[test]
+fn it_stages_the_archive_that_commit_all_leaves_out() {
+    let repo = Sandbox::guarded();
+    repo.sh("git scratch log rotate --keep 1; git commit -qam Rotate")
+        .refused()
+        .says("git scratch repair");
+    let rotated = repo.read("LOG.md");
+    repo.scratch(&["repair"]).ok().says("Staged .scratch/archive/rotated/");
+    repo.sh("git commit -qam Rotate").silent();
+    assert_eq!(repo.read("LOG.md"), rotated);
+}

@@ -48,16 +48,25 @@ impl Notebook {
         let gate = Gate::new(&self.repo, Vec::new());
         let sides = gate.next_parents()?;
         let mut edits = self.edits_since(&sides[0])?;
-        let mut staged = gate.staged("")?;
-        staged.retain(|finding| finding.is_open() && matches!(finding.rule, Rule::Policy(_)));
-        // A plan that git has not been told of is someone's draft.
-        let status = self.repo.status()?;
-        for line in status.iter().filter(|line| line.is_untracked()) {
-            let is_plan = matches!(self.config.guarding(&line.path), Some((Role::Plan, _)));
-            if is_plan && sides[0].get(&line.path)?.is_none() {
-                edits.remove(&line.path);
+        let mut tracked = Overlay { below: &sides[0], edits: edits.clone() };
+        for line in self.repo.status()?.iter().filter(|line| line.is_untracked()) {
+            if sides[0].get(&line.path)?.is_none() {
+                tracked.edits.remove(&line.path);
+                // A plan that git has not been told of is someone's draft.
+                if matches!(self.config.guarding(&line.path), Some((Role::Plan, _))) {
+                    edits.remove(&line.path);
+                }
             }
         }
+        // What `git commit` would be refused for, and `git commit -a`, which leaves a new archive file out.
+        let mut staged = gate.staged("")?;
+        staged.extend(gate.pending(
+            &sides,
+            &tracked,
+            tracked.edits.keys().cloned().collect(),
+            &[],
+        )?);
+        staged.retain(|finding| finding.is_open() && matches!(finding.rule, Rule::Policy(_)));
         let lost = self.lost_entries()?;
         let files = Overlay { below: &sides[0], edits };
         let mut mender = Mender::new(self, &gate, &sides, files, options.to_archive);
