@@ -52,6 +52,11 @@ run_other() {
 	fi
 }
 
+# A hook need not read them. Newer gits ignore SIGPIPE for their hooks, so the shell would complain.
+print_refs() {
+	printf %s "${refs%.}" 2>/dev/null
+}
+
 if [ -n "$installed" ]; then
 	folder=${0%/*}
 	other=$folder.before-scratch/$hook
@@ -70,8 +75,8 @@ case $hook in
 pre-push | pre-receive)
 	# Both need the list of refs. The guard goes first, so that a refused push uploads nothing.
 	refs=$(cat && echo .)
-	printf %s "${refs%.}" | run_guard "$@" || exit
-	printf %s "${refs%.}" | run_other "$@"
+	print_refs | run_guard "$@" || exit
+	print_refs | run_other "$@"
 	;;
 *)
 	# The guard goes last, to judge the index and message as the other hook left them.

@@ -37,6 +37,16 @@ fn a_finding_that_is_healed_or_accepted_blocks_nothing() {
 }
 
 #[test]
+fn refs_that_no_other_hook_reads_raise_no_complaint() {
+    let repo = Sandbox::guarded();
+    // More than a pipe holds, with SIGPIPE ignored as git 2.56 leaves it.
+    repo.sh(
+        "printf '%100000s\\n' '' > ../refs; trap '' PIPE; .git/hooks/pre-push origin < ../refs",
+    )
+    .silent();
+}
+
+#[test]
 fn a_forced_push_keeps_what_the_remote_had() {
     let repo = Sandbox::guarded();
     repo.sh(&format!("{ADD}; git push -q")).ok();
