@@ -4,7 +4,8 @@
 //! is asked.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::DirEntry;
+use std::fs::{DirEntry, Metadata};
+use std::os::unix::fs::MetadataExt;
 
 use bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode, Stat, stat};
@@ -133,9 +134,10 @@ impl Repo {
         entry: &gix::index::Entry,
         found: &DirEntry,
     ) -> Option<bool> {
-        let file = gix::index::fs::Metadata::from_path_no_follow(&found.path()).ok()?;
-        (file.is_file() && file.is_executable() == (entry.mode != Mode::FILE)).then_some(())?;
-        let stat = Stat::from_fs(&file).ok()?;
+        let file = found.metadata().ok()?;
+        let is_executable = file.mode() & 0o100 != 0;
+        (file.is_file() && is_executable == (entry.mode != Mode::FILE)).then_some(())?;
+        let stat = stat_of(&file);
         let options = stat::Options { use_nsec: true, ..Default::default() };
         // A file as new as the index may have changed within one tick of the clock.
         if stat.matches(&entry.stat, options) && !stat.is_racy(index.timestamp(), options) {
@@ -150,5 +152,19 @@ impl Repo {
             gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &bytes).ok()?;
         // Other bytes may still be the same text, after filters.
         (id == entry.id).then_some(false)
+    }
+}
+
+/// Cut to 32 bits, as the index has it. Gix would look the file up again, by its whole path.
+fn stat_of(file: &Metadata) -> Stat {
+    let time = |secs: i64, nsecs: i64| stat::Time { secs: secs as u32, nsecs: nsecs as u32 };
+    Stat {
+        mtime: time(file.mtime(), file.mtime_nsec()),
+        ctime: time(file.ctime(), file.ctime_nsec()),
+        dev: file.dev() as u32,
+        ino: file.ino() as u32,
+        uid: file.uid(),
+        gid: file.gid(),
+        size: file.len() as u32,
     }
 }

@@ -6,6 +6,7 @@
 mod command;
 mod delta;
 mod diffstat;
+#[cfg(unix)]
 mod glance;
 mod history;
 mod index;

@@ -46,6 +46,7 @@ impl fmt::Display for Operation {
 
 impl Repo {
     pub fn status(&self) -> Result<Vec<StatusLine>> {
+        #[cfg(unix)]
         if let Some(lines) = self.takes_shortcuts.then(|| self.glance()).flatten() {
             return Ok(lines);
         }

@@ -12,6 +12,7 @@ use crate::refusal::refuse;
 
 pub const ALLOW_MARK: &str = "scratch:allow-secret";
 const MASK: &[u8] = b"[secret]";
+const SHORTEST_TOKEN: usize = 20;
 
 static MARKS: LazyLock<[Finder<'static>; 3]> =
     LazyLock::new(|| [ALLOW_MARK, "-----BEGIN ", "-----END "].map(Finder::new));
@@ -127,11 +128,16 @@ fn is_token_byte(byte: u8) -> bool {
 }
 
 fn tokens(line: &[u8]) -> impl Iterator<Item = (&'static str, Range<usize>)> {
+    // Without one of these, the line names no value and holds no URL.
+    let has_values = line.find_byteset(":=").is_some();
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
             let start = at + line[at..].iter().position(u8::is_ascii_alphanumeric)?;
             at = start + line[start..].iter().take_while(|byte| is_token_byte(**byte)).count();
+            if at - start < SHORTEST_TOKEN && !has_values {
+                continue;
+            }
             let word = line[start..at].trim_end_with(|c| c == '.');
             let found = prefixed(word).map(|kind| (kind, start..start + word.len()));
             let found =
@@ -147,7 +153,7 @@ fn tokens(line: &[u8]) -> impl Iterator<Item = (&'static str, Range<usize>)> {
 }
 
 fn prefixed(word: &[u8]) -> Option<&'static str> {
-    if word.len() < 20 {
+    if word.len() < SHORTEST_TOKEN {
         return None;
     }
     if word.starts_with(b"eyJ")

@@ -108,7 +108,8 @@ pub fn insert_block(bytes: &[u8], at: usize, block: impl AsRef<[u8]>) -> Vec<u8>
 /// Bytes as text with LF line ends, for JSON and for parsing.
 pub fn decode(bytes: &[u8]) -> String {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    bytes.to_str_lossy().replace("\r\n", "\n").replace('\r', "\n")
+    let text = bytes.to_str_lossy();
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() }
 }
 
 /// Text that cannot steer a terminal: no escape sequences, and no controls but newline and tab.
@@ -118,7 +119,7 @@ pub fn printable(text: impl AsRef<[u8]>) -> String {
         (c.is_control() && !matches!(c, '\n' | '\t'))
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(steers) {
+    if text.bytes().all(|byte| matches!(byte, b'\n' | b' '..=b'~')) || !text.contains(steers) {
         return text;
     }
     // Line by line, so that a sequence that never ends cannot swallow the rest.

@@ -38,6 +38,7 @@ const GATHERERS: &[fn(&State<'_>, &mut Prelude) -> Result<()>] = &[
     lessons::gather,
     queue::gather,
     gist::gather,
+    changes::gather_diffstat,
 ];
 
 #[derive(Default)]
@@ -83,15 +84,11 @@ fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {
 
 impl Prelude {
     fn of(state: &State<'_>, config_problem: Option<String>, budget: Option<usize>) -> Self {
-        let diffstat = changes::start_diffstat(state);
         let mut prelude = Self { budget, facts: plan::facts(state), ..Self::default() };
         prelude.warnings.extend(config_problem.into_iter().chain(state.problems.iter().cloned()));
         for gather in GATHERERS {
             let gathered = gather(state, &mut prelude);
             prelude.or_warn(gathered);
-        }
-        if let Some(section) = prelude.or_warn(diffstat()).flatten() {
-            prelude.add(section);
         }
         prelude
     }

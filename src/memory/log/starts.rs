@@ -56,11 +56,9 @@ fn headless(line: &Line<'_>) -> Option<Form> {
         ["==", "--", "__", "═", "─", "━"].iter().any(|mark| line.text.starts_with_str(mark));
     let is_session = !is_bullet && session_number(line.text).is_some();
     let Some(date) = Written::find(line.text) else {
-        let is_title = is_framed
-            || line.text.ends_with(b":")
-            || line.text.starts_with(b"**")
-            || line.text.fields().count() == 2;
-        return (is_session && is_title).then_some(Form::Banner);
+        let is_title = is_framed || line.text.ends_with(b":") || line.text.starts_with(b"**");
+        return (is_session && (is_title || line.text.fields().count() == 2))
+            .then_some(Form::Banner);
     };
     let lead = line.text[..date.start].trim_with(|c| !c.is_alphabetic());
     if is_framed || is_session || (!is_bullet && Names("session|iteration").name(lead)) {
