@@ -91,22 +91,22 @@ enum Command {
     Manual(manual::Command),
 }
 
-/// The commands that run all the time. Setting up the parser of every other takes a fifth of a hook.
 #[derive(Parser)]
 #[command(name = "git-scratch", bin_name = "git scratch", max_term_width = 100)]
-enum Frequent {
+enum HookOnly {
     #[command(subcommand)]
     Hook(hook::Command),
-    Resume(resume::Command),
 }
 
+/// What runs all the time is spared the whole parser: setting it up takes a fifth of a hook.
 fn parse() -> Command {
-    if !std::env::args_os().nth(1).is_some_and(|name| name == "hook" || name == "resume") {
-        return Cli::parse().command;
-    }
-    match Frequent::parse() {
-        Frequent::Hook(command) => Command::Hook(command),
-        Frequent::Resume(command) => Command::Resume(command),
+    match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
+        [name] if name == "resume" => Command::Resume(resume::Command::BARE),
+        [name, ..] if name == "hook" => {
+            let HookOnly::Hook(command) = HookOnly::parse();
+            Command::Hook(command)
+        }
+        _ => Cli::parse().command,
     }
 }
 

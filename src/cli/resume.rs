@@ -28,6 +28,14 @@ pub struct Command {
 }
 
 impl Command {
+    /// With no argument.
+    pub const BARE: Self = Self {
+        revision: None,
+        budget: resume::DEFAULT_BUDGET,
+        full: false,
+        format: out::Format { json: false },
+    };
+
     pub fn run(self) -> Result<Outcome> {
         let budget = (!self.full).then_some(self.budget);
         let prelude = resume::gather(Repo::discover()?, self.revision.as_deref(), budget)?;

@@ -94,8 +94,10 @@ pub struct Repo {
 impl Repo {
     /// The repository that git would use here, `GIT_DIR` and its kin included.
     pub fn discover() -> Result<Self> {
-        let found = gix::ThreadSafeRepository::discover_with_environment_overrides(".");
-        Self::new(found.map_err(|error| Self::explain(error, Path::new(".")))?.into())
+        // Given `.`, gix would open the object store twice: once more for its absolute path.
+        let here = std::env::current_dir().context("cannot open the current folder")?;
+        let found = gix::ThreadSafeRepository::discover_with_environment_overrides(&here);
+        Self::new(found.map_err(|error| Self::explain(error, &here))?.into())
     }
 
     /// The repository around `folder`, whatever the environment says.
