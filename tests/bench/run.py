@@ -44,6 +44,8 @@ class Run(NamedTuple):
 
 
 def medians(rounds: int, *runs: Run) -> list[float]:
+    # Writing out the repositories that were just made would take a core from the rivals.
+    os.sync()
     times = [[run.milliseconds() for run in runs] for _ in range(rounds + 1)]
     return [statistics.median(column[1:]) for column in zip(*times)]
 
