@@ -5,11 +5,12 @@ use bstr::ByteSlice;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 
+use super::delta::shared;
 use super::{Entry, Id, Kind, Repo};
 
 /// Up to here, counting the lines ourselves takes less time than starting git.
 const FEW_FILES: usize = 50;
-const FEW_BYTES: u64 = 200_000;
+const FEW_BYTES: u64 = 8 << 20;
 const FEW_LINES: usize = 100;
 
 #[derive(Clone, Debug, Serialize)]
@@ -53,7 +54,7 @@ impl Repo {
                     return Ok(Some(Default::default()));
                 };
                 bytes += if kind == Kind::File { self.size(id)? } else { FEW_BYTES };
-                let blob = (bytes < FEW_BYTES).then(|| self.object(id, "blob")).transpose()?;
+                let blob = (bytes < FEW_BYTES).then(|| self.stored_blob(id, &path)).transpose()?;
                 anyhow::Ok(blob.filter(|blob| !blob.contains(&0)))
             };
             let texts = read(sides[0])?.zip(read(sides[1])?);
@@ -69,9 +70,10 @@ impl Repo {
 
 /// The lines added and removed, unless finding out could take long.
 fn count_lines(old: &[u8], new: &[u8]) -> Option<(usize, usize)> {
+    // A long log only grows, so most of it need not be split into lines.
+    let skipped = old[..shared(old, new)].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
+    let (old, new) = (&old[skipped..], &new[skipped..]);
     let [old, new]: [Vec<_>; 2] = [old, new].map(|text| text.lines_with_terminator().collect());
-    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[start..], &new[start..]);
     let end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
     if old.len() * new.len() > FEW_LINES * FEW_LINES {
