@@ -80,6 +80,8 @@ proptest! {
         repo.write("../history", history(&edits));
         repo.sh(&format!("git init -q; git -c fastimport.unpackLimit=0 fast-import --quiet < ../history; {packing}")).ok();
         agree(&repo, &["verify", "--log", "LOG.md", "--json"]);
+        repo.sh("git branch side; git update-ref refs/heads/main main~3").ok();
+        agree(&repo, &["resume", "side", "--full", "--json"]);
     }
 
     #[test]
