@@ -88,8 +88,10 @@ pub(super) fn put_away(
     let staged = repo
         .write_tree(None)
         .context("the index has conflicts; settle them, or drop them with `git reset`")?;
+    let log = &*config.log.path;
+    let was_log_committed = repo.status()?.iter().all(|line| line.path != log);
     // A log that is deleted or unreadable is saved as it is: the commit's message tells the story.
-    if transaction.notebook.read(&config.log.path).is_ok_and(|log| log.is_some()) {
+    if transaction.notebook.read(log).is_ok_and(|log| log.is_some()) {
         transaction.add_entry(config, &ending(state, own_name, reason), plan)?;
     }
     let (unstaged, nested) = repo.unstaged()?;
@@ -120,7 +122,7 @@ pub(super) fn put_away(
         attempt: name,
         reference,
         commit,
-        uncommitted: uncommitted.collect(),
+        uncommitted: uncommitted.filter(|path| path != log || !was_log_committed).collect(),
         untracked: untracked_in(repo, commit)?,
         nested,
         base: base.name.clone(),

@@ -37,6 +37,15 @@ fn after_gc_reopen_returns_every_file_and_the_index() {
 }
 
 #[test]
+fn abandon_does_not_count_its_own_entry_as_uncommitted_work() {
+    for (work, uncommitted) in [("true", 0), ("git scratch log add tried", 1)] {
+        let repo = Sandbox::on_attempt();
+        repo.sh(work).ok();
+        repo.scratch(&["abandon", "-m", "no"]).ok().says(&format!("{uncommitted} uncommitted"));
+    }
+}
+
+#[test]
 fn abandon_works_on_a_tampered_work_tree_and_keeps_both_of_two() {
     let repo = Sandbox::on_attempt();
     repo.sh("echo wiped > LOG.md; rm plan.md; echo '[[' > .scratch.toml").ok();
