@@ -89,7 +89,7 @@ pub(super) fn put_away(
         .write_tree(None)
         .context("the index has conflicts; settle them, or drop them with `git reset`")?;
     let log = &*config.log.path;
-    let was_log_committed = repo.status()?.iter().all(|line| line.path != log);
+    let was_log_committed = repo.status_of(&[log])?.is_empty();
     // A log that is deleted or unreadable is saved as it is: the commit's message tells the story.
     if transaction.notebook.read(log).is_ok_and(|log| log.is_some()) {
         transaction.add_entry(config, &ending(state, own_name, reason), plan)?;

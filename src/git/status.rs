@@ -50,8 +50,13 @@ impl Repo {
         if let Some(lines) = self.takes_shortcuts.then(|| self.glance()).flatten() {
             return Ok(lines);
         }
+        self.status_of(&[])
+    }
+
+    /// The status of `paths` alone; without any, of the whole work tree.
+    pub fn status_of(&self, paths: &[&str]) -> Result<Vec<StatusLine>> {
         let git = self.git().args(["--no-optional-locks", "status", "--porcelain", "-z"]);
-        let output = git.args(["--no-renames", "--untracked-files=all"]).bytes()?;
+        let output = git.args(["--no-renames", "--untracked-files=all"]).paths(paths).bytes()?;
         let records = output.split_str("\0").filter_map(|record| record.split_at_checked(3));
         let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
         Ok(records
