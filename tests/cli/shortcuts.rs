@@ -81,6 +81,7 @@ proptest! {
         repo.sh(&format!("git init -q; git -c fastimport.unpackLimit=0 fast-import --quiet < ../history; {packing}")).ok();
         agree(&repo, &["verify", "--log", "LOG.md", "--json"]);
         repo.sh("git branch side; git update-ref refs/heads/main main~3").ok();
+        repo.scratch(&["resume", "side", "--full"]).ok().says("Committed since main: 1 file");
         agree(&repo, &["resume", "side", "--full", "--json"]);
     }
 
