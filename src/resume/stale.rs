@@ -153,10 +153,7 @@ pub(super) fn doubt_of_standstill(
             )));
         }
         code_commits += usize::from(since.code_with_it > 0);
-        for _ in 0..=since.commits {
-            let commit = next.map(|id| notes.repo.commit(id)).transpose()?;
-            next = commit.and_then(|commit| commit.parents.first().copied());
-        }
+        next = since.before;
     }
     Ok(None)
 }

@@ -29,6 +29,8 @@ pub struct WorkSince {
     pub code_with_it: usize,
     /// That commit created the note.
     pub is_first_version: bool,
+    /// The parent of that commit, if it was reached.
+    pub before: Option<Id>,
 }
 
 impl Snapshot<'_> {
@@ -54,14 +56,14 @@ impl Snapshot<'_> {
                 break;
             }
             let (code, former) =
-                (self.code_files(Some(before), commit.tree)?, repo.entry(before, path)?);
+                (|| self.code_files(Some(before), commit.tree), repo.entry(before, path)?);
             if former != entry {
-                (since.code_with_it, since.is_first_version) = (code, former.is_none());
+                since.code_with_it = code()?;
+                (since.is_first_version, since.before) = (former.is_none(), next);
                 break;
             }
             since.commits += 1;
-            since.code_commits += usize::from(code > 0);
-            next = next.filter(|_| since.code_commits < LONG_AGO);
+            since.code_commits += usize::from(since.code_commits < LONG_AGO && code()? > 0);
         }
         let is_aged = since.commits + since.code_with_it > 0;
         Ok(if is_aged && self.is_edited(path)? { WorkSince::default() } else { since })
@@ -101,16 +103,10 @@ impl Snapshot<'_> {
         if self.is_edited(path)? {
             return self.committed(path);
         }
-        let (repo, entry) = (self.repo, self.entry(path)?);
-        let mut next = self.commit.filter(|_| !repo.is_partial());
-        for _ in 0..LOOK_BACK {
-            let Some(commit) = next.map(|id| repo.commit(id)).transpose()? else { break };
-            if repo.entry(commit.tree, path)? != entry {
-                return self.at(commit.id)?.committed(path);
-            }
-            next = commit.parents.first().copied();
+        match self.work_since(path)?.before.filter(|_| !self.repo.is_partial()) {
+            Some(before) => self.at(before)?.committed(path),
+            None => Ok(None),
         }
-        Ok(None)
     }
 
     fn changes_more_than_text(&self, old: Id, new: Id) -> Result<bool> {
