@@ -41,9 +41,19 @@ pub(super) fn gather(
     let likely = likely_last(list, next).into_iter();
     let likely: Vec<_> = likely.filter(|task| done.iter().all(|new| new.id != task.id)).collect();
     done.extend(likely);
+    let mut phases = HashSet::new();
     let block = |task: &WorkItem| {
         let title = clip(&mask_text(&task.title), TITLE_BYTES);
-        Block::new(bullet(&format!("{}: {title}", task.id)), Value::Null)
+        let is_new = |phase: &&String| phases.insert((*phase).clone());
+        let phase = task
+            .phase
+            .as_ref()
+            .filter(is_new)
+            .map(|phase| clip(&mask_text(phase), TITLE_BYTES) + "\n");
+        Block::new(
+            phase.unwrap_or_default() + &bullet(&format!("{}: {title}", task.id)),
+            Value::Null,
+        )
     };
     let title = format!("Done last ({})", list.path);
     prelude.add(Section::new(

@@ -9,6 +9,7 @@ mod done;
 mod failures;
 mod fit;
 mod gist;
+mod goal;
 mod human;
 mod lessons;
 mod log;
@@ -18,12 +19,14 @@ mod passages;
 mod plan;
 mod print;
 mod queue;
+mod rules;
 mod said;
 mod section;
 mod stale;
 mod status;
 mod waiting;
 mod warnings;
+mod written;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -60,6 +63,7 @@ pub struct Prelude {
     next: Option<next::Next>,
     plan_use: stale::PlanUse,
     gist: Option<crate::gist::Overview>,
+    written_last: Vec<written::NewLines>,
 }
 
 /// The prelude of the work tree or, from objects alone, of `revision`. Without a budget
@@ -160,7 +164,7 @@ impl Prelude {
     /// What two sections could say is said by the one that comes first here.
     fn gather_sections(&mut self, state: &State<'_>, notes: &[NoteDocument]) {
         self.plan_use = self.or_warn(stale::plan_use(state, notes)).unwrap_or_default();
-        passages::gather_goal(state, notes, self);
+        goal::gather(state, notes, self);
         self.try_to(|prelude| canon::gather(state, prelude));
         human::gather(state, self);
         next::gather(state, notes, self);
@@ -169,12 +173,13 @@ impl Prelude {
         self.try_to(|prelude| done::gather(state, notes, prelude));
         lessons::gather(state, notes, self);
         passages::gather_state(notes, self);
-        passages::gather_rules(state, notes, self);
+        rules::gather(state, notes, self);
         passages::gather_background(state, notes, self);
         self.try_to(|prelude| failures::gather(state, prelude));
         self.try_to(|prelude| log::gather(state, notes, prelude));
         self.try_to(|prelude| changes::gather_commits(state, notes, prelude));
         self.try_to(|prelude| gist::gather(state, prelude));
+        self.written_last = self.or_warn(written::read(state, notes)).unwrap_or_default();
     }
 
     fn try_to(&mut self, gather: impl FnOnce(&mut Self) -> Result<()>) {
@@ -205,9 +210,19 @@ impl Prelude {
         let warnings = std::mem::take(&mut self.warnings);
         let blocks = warnings.iter().map(|warning| Block::new(bullet(warning), warning));
         self.add(Section::new(SectionKind::Warnings, "Warnings", "warning", fit::FULL, blocks));
-        self.sections.sort_by_key(|section| section.part);
-        let (text, fitted) = fit::fit(&self.sections, self.budget);
+        let (mut text, mut fitted) = self.fit_sections();
+        // Only now is it known which of the newest lines the budget has let through.
+        let missed = written::sections(&self.written_last, &text);
+        if !missed.is_empty() {
+            self.sections.extend(missed);
+            (text, fitted) = self.fit_sections();
+        }
         (text, fitted, self.facts)
+    }
+
+    fn fit_sections(&mut self) -> (String, Vec<Fitted>) {
+        self.sections.sort_by_key(|section| section.part);
+        fit::fit(&self.sections, self.budget)
     }
 
     /// The text, which with a final newline stays within the budget.

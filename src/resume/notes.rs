@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::said::Said;
+use super::stale::PlanUse;
 use super::{Block, Prelude, Section, SectionKind, show_command};
 use crate::attempt::State;
 use crate::config::{Holds, NoteFile, Policy};
@@ -41,18 +42,26 @@ pub(super) struct NoteDocument {
 }
 
 impl NoteDocument {
-    /// The first file of instructions for agents, such as `AGENTS.md`, that has a section of rules.
-    pub fn of_instructions(state: &State<'_>) -> Option<Self> {
+    /// The first file of instructions for agents, such as `AGENTS.md`, that `has_it`.
+    pub fn of_instructions(state: &State<'_>, has_it: fn(&Document) -> bool) -> Option<Self> {
         let read = |path: &str| {
             let file = NoteFile { path: path.into(), holds: Holds::Rules, policy: Policy::Free };
             read_one(state, &file, READ_BYTES).ok().flatten()
         };
         let mut files = AGENT_FILES.into_iter().filter_map(read);
-        files.find(|file| file.document.on(Topic::Rules).next().is_some())
+        files.find(|file| has_it(&file.document))
     }
 
     pub fn holds(&self, job: Holds) -> bool {
         self.holds.contains(&job)
+    }
+
+    /// Whether it is a plan at our default path that other notes have taken over from.
+    pub fn is_leftover(&self, plan_use: PlanUse) -> bool {
+        match self.is_plan {
+            true => plan_use == PlanUse::Leftover,
+            false => self.holds == [Holds::Plan] && self.path.eq_ignore_ascii_case("plan.md"),
+        }
     }
 
     /// A section of `passages` under their headings, without the lines that were `said`.

@@ -18,12 +18,15 @@ pub const LONG_AGO: usize = 12;
 /// A commit with this many files of code holds work, and not just a start. Counting stops here.
 pub const MUCH_CODE: usize = 5;
 const LOOK_BACK: usize = 4 * LONG_AGO;
+/// So many commits are new work, whatever they add.
+const LONGEST_UPKEEP: usize = 2 * LONG_AGO;
 
 /// All is zero for a note with changes that are not committed.
 #[derive(Clone, Copy, Default)]
 pub struct WorkSince {
     pub commits: usize,
-    /// Those of `commits` that changed code.
+    /// Those of `commits` that changed code. The count stays below [`LEFT_BEHIND`] while they add
+    /// few files, since fixes leave the open work as it was.
     pub code_commits: usize,
     /// The files of code in the commit that last changed the note.
     pub code_with_it: usize,
@@ -31,6 +34,10 @@ pub struct WorkSince {
     pub is_first_version: bool,
     /// The parent of that commit, if it was reached.
     pub before: Option<Id>,
+}
+
+fn may_hold_code(folder: &str) -> bool {
+    !folder.starts_with('.')
 }
 
 impl Snapshot<'_> {
@@ -60,6 +67,12 @@ impl Snapshot<'_> {
             if former != entry {
                 since.code_with_it = code()?;
                 (since.is_first_version, since.before) = (former.is_none(), next);
+                if since.code_commits >= LEFT_BEHIND
+                    && since.commits < LONGEST_UPKEEP
+                    && self.code_added_to(commit.tree)? < MUCH_CODE
+                {
+                    since.code_commits = LEFT_BEHIND - 1;
+                }
                 break;
             }
             since.commits += 1;
@@ -123,11 +136,22 @@ impl Snapshot<'_> {
         path.ends_with(".md") || path == CONFIG_PATH || self.config.guarding(path).is_some()
     }
 
+    fn is_code(&self, path: &str) -> bool {
+        !file_name(path).starts_with('.') && !self.is_text(path)
+    }
+
+    /// How many files of code this version has that the tree `old` has not.
+    fn code_added_to(&self, old: Id) -> Result<usize> {
+        let select = Select { folder: &may_hold_code, file: &|path| self.is_code(path) };
+        let way_back = self.repo.changes(self.tree, old, select)?;
+        Ok(way_back.values().filter(|former| former.is_none()).count())
+    }
+
     fn code_files(&self, old: Option<Id>, new: Id) -> Result<usize> {
         let seen = Cell::new(0);
-        let folder = &|folder: &str| !folder.starts_with('.') && seen.get() < MUCH_CODE;
+        let folder = &|folder: &str| may_hold_code(folder) && seen.get() < MUCH_CODE;
         let file = &|path: &str| {
-            let is_code = !file_name(path).starts_with('.') && !self.is_text(path);
+            let is_code = self.is_code(path);
             seen.set(seen.get() + usize::from(is_code));
             is_code
         };

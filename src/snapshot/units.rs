@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::Snapshot;
 use super::layout::{Boxes, is_about_its_folder, is_dated};
+use super::{LEFT_BEHIND, Snapshot};
 use crate::config::{Holds, WorkReason, file_name};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::text::same_text;
@@ -14,7 +14,7 @@ use crate::memory::text::same_text;
 /// How many commits are read to find which unit changed last.
 const LOOK_BACK: usize = 200;
 /// Open boxes are leftovers once more commits than this have gone to other units.
-const LEFT_BEHIND: usize = 10;
+const OTHERS_COMMITS: usize = 10;
 /// They are too, in a unit that work has moved on from, if each stands beside so many ticks.
 const NEARLY_DONE: usize = 4;
 const MAIN_LINES: [&str; 4] = ["main", "master", "trunk", "develop"];
@@ -35,13 +35,20 @@ struct WorkUnit {
 impl WorkUnit {
     /// A list without boxes cannot say that it is done.
     fn is_open(&self) -> bool {
-        self.steps.is_some() && (self.boxes.open > 0 || self.boxes.ticked == 0)
+        self.steps.is_some() && !self.boxes.are_all_ticked()
+    }
+
+    /// Whether much code has come since any of its files changed.
+    fn is_old(&self, notes: &Snapshot<'_>) -> bool {
+        let age = |path: &String| notes.work_since(path).map_or(0, |since| since.code_commits);
+        self.files.iter().all(|path| age(path) >= LEFT_BEHIND)
     }
 
     /// Whether its open boxes are leftovers, given that `last` is the unit that changed last.
-    fn is_left_behind(&self, last: &Self) -> bool {
+    fn is_left_behind(&self, last: &Self, notes: &Snapshot<'_>) -> bool {
         let is_nearly_done = self.boxes.ticked >= NEARLY_DONE * self.boxes.open.max(1);
-        self.age != last.age && (is_nearly_done || self.age.is_none_or(|age| age > LEFT_BEHIND))
+        let is_outrun = self.age.is_none_or(|age| age > OTHERS_COMMITS);
+        self.age != last.age && (is_nearly_done || is_outrun || self.is_old(notes))
     }
 }
 
@@ -147,11 +154,8 @@ impl Units {
     pub fn is_overtaken(&self, name: &str, notes: &Snapshot<'_>) -> bool {
         let age = |unit: &WorkUnit| unit.age.unwrap_or(usize::MAX);
         let Some(own) = self.0.get(name) else { return false };
-        let is_old = |path: &String| {
-            notes.work_since(path).is_ok_and(|since| since.code_commits >= super::LEFT_BEHIND)
-        };
         self.0.values().any(|other| other.is_open() && age(other) < age(own))
-            && (own.boxes.ticked > 0 && !own.is_open() || own.files.iter().all(is_old))
+            && (own.boxes.are_all_ticked() || own.is_old(notes))
     }
 
     pub fn open(&self) -> impl Iterator<Item = &str> {
@@ -159,11 +163,16 @@ impl Units {
     }
 
     /// The one of `names` with open work that changed last, or else the last to change.
-    pub fn likeliest(&self, names: &BTreeSet<&str>) -> Option<(&str, WorkReason)> {
+    pub fn likeliest(
+        &self,
+        names: &BTreeSet<&str>,
+        notes: &Snapshot<'_>,
+    ) -> Option<(&str, WorkReason)> {
         let recent: Vec<_> = self.by_recency().filter(|name| names.contains(name)).collect();
         let last = *recent.iter().find(|name| self.0[**name].steps.is_some()).or(recent.first())?;
         let open = recent.iter().copied().find(|name| self.0[*name].is_open());
-        let Some(open) = open.filter(|name| !self.0[*name].is_left_behind(&self.0[last])) else {
+        let Some(open) = open.filter(|name| !self.0[*name].is_left_behind(&self.0[last], notes))
+        else {
             return Some((last, WorkReason::LastChange));
         };
         // Dated plans that nobody ticks stay open for ever, and a correction does not revive one.

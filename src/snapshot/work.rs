@@ -82,7 +82,7 @@ impl Snapshot<'_> {
         if !changed.is_empty() {
             names.clone_from(&changed);
         }
-        Ok(units.likeliest(&names).map(|(name, reason)| {
+        Ok(units.likeliest(&names, self).map(|(name, reason)| {
             (name.to_owned(), if changed.is_empty() { reason } else { WorkReason::BranchChange })
         }))
     }

@@ -200,3 +200,17 @@ fn a_pointer_at_finished_work_gives_way_to_later_open_work() {
     commit(&repo, ".planning/bell/task_plan.md", "- [ ] Ring it");
     assert_eq!(repo.prelude()["work"]["name"], "bell");
 }
+
+#[test]
+fn stories_are_passed_in_order_once_commits_name_three() {
+    let story = |id: usize| {
+        format!(r#"{{"id": "US-00{id}", "title": "Part {id}", "passes": {}}}"#, id == 1)
+    };
+    let stories = Vec::from_iter((1..=6).map(story)).join(",");
+    let repo = with_notes(&[("prd.json", &format!(r#"{{"userStories": [{stories}]}}"#))]);
+    commit(&repo, "oven.py", "Finish US-003");
+    commit(&repo, "oven.py", "Finish US-004");
+    assert_next(&repo, "Part 2");
+    commit(&repo, "oven.py", "Finish US-005");
+    assert_next(&repo, "Part 6");
+}

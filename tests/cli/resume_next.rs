@@ -12,6 +12,14 @@ pub fn with_notes(files: &[(&str, &str)]) -> Sandbox {
     repo
 }
 
+/// Commits that each add a file of code.
+pub fn build(repo: &Sandbox, commits: usize) {
+    repo.sh(&format!(
+        "for _ in $(seq {commits}); do touch part-$(git rev-list --count HEAD).py; git add part-*; git commit -qm Work; done"
+    ))
+    .ok();
+}
+
 pub fn commit_to(repo: &Sandbox, path: &str, times: usize) {
     repo.sh(&format!(
         "for _ in $(seq {times}); do echo x >> {path}; git add {path}; git commit -qm Work; done"
@@ -42,10 +50,10 @@ fn each_kind_of_note_is_believed_until_enough_code_has_passed_it() {
         (".beads/issues.jsonl", issue, 12),
     ] {
         let repo = with_notes(&[(path, text)]);
-        commit_to(&repo, "oven.py", limit - 1);
+        build(&repo, limit - 1);
         commit_to(&repo, "README.md", 2);
         assert_next(&repo, "Ring the bell");
-        commit_to(&repo, "oven.py", 1);
+        build(&repo, 1);
         assert_unknown(&repo, &format!("{path} has not changed in {limit} "));
         repo.resume().says("before you take it up: Ring the bell");
         repo.write(path, text.replace("the bell", "it"));
@@ -143,7 +151,7 @@ fn a_newer_note_overrules_an_older_one() {
     assert_next(&repo, "Fix the door");
     repo.write("HANDOFF.md", "# Oven\n## Next steps\nNone.\n");
     assert_next(&repo, "Ring the bell");
-    commit_to(&repo, "oven.py", 5);
+    build(&repo, 5);
     repo.write("TODO.md", "- [ ] Pack it\n");
     assert_next(&repo, "Pack it");
 }
@@ -250,4 +258,71 @@ fn the_goal_is_neither_the_routine_of_a_loop_nor_a_binary_file() {
     let (word, text) = (".taskmaster/docs/prd.docx", ".taskmaster/docs/prd.txt");
     let repo = with_notes(&[(word, "PK zipped"), (text, "We build an oven.")]);
     repo.resume().says("We build an oven.").omits("zipped");
+}
+
+#[test]
+fn fixes_leave_the_next_task_as_it_was_but_not_for_ever() {
+    let repo = with_notes(&[("oven.py", "")]);
+    repo.write(TASKS, HALF_DONE);
+    repo.commit("List the work").ok();
+    build(&repo, 4);
+    commit_to(&repo, "oven.py", 19);
+    assert_next(&repo, "Ring the bell");
+    commit_to(&repo, "oven.py", 1);
+    assert_unknown(&repo, "has not changed in 12 or more");
+    repo.sh("git reset -q --hard HEAD~10").ok();
+    build(&repo, 1);
+    assert_unknown(&repo, "has not changed in 12 or more");
+}
+
+#[test]
+fn what_belongs_to_a_point_that_is_done_is_not_next() {
+    for (points, next) in [
+        ("- [x] Draw the dial, and\n  paint it\n  - in red\n- [ ] Ring\n", "Ring"),
+        ("- [ ] Commit the change, and\n      push it\n- Ring\n", "Ring"),
+        ("1. ~~Draw~~\n2. Ring\n", "Ring"),
+        ("- [x] Draw\n  - [ ] Paint\n- Ring\n", "Paint"),
+        ("-\n- Ring\n", "Ring"),
+    ] {
+        assert_next(
+            &with_notes(&[("HANDOFF.md", &format!("# Oven\n## Next steps\n{points}"))]),
+            next,
+        );
+    }
+}
+
+#[test]
+fn a_napkin_or_a_log_without_entries_may_say_what_is_next() {
+    let napkin = "# Napkin\n## Corrections\n- Use brass\n## Next steps\n- Ring\n";
+    assert_next(&with_notes(&[(".claude/napkin.md", napkin)]), "Ring");
+    let log = ("progress.md", "# Progress\n- [x] Draw\n- [ ] Ring\n");
+    assert_next(&with_notes(&[log, ("task_plan.md", "# Oven\nBake.\n")]), "Ring");
+}
+
+#[test]
+fn an_item_that_holds_no_work_is_passed_over() {
+    for list in [
+        "## In progress\n- [ ] None\n## Pending\n- [ ] Ring\n",
+        "## Possible improvements\n- [ ] Gild it\n## Bell\n- [ ] Ring\n",
+        "- **T001**: [X] Draw\n- **T002**: [ ] Ring\n",
+    ] {
+        assert_next(&with_notes(&[(TASKS, list)]), "Ring");
+    }
+    let task = |title, status, mark| {
+        format!(
+            "---\ntitle: {title}\nstatus: {status}\n---\n- [x] #1 It works\n- [{mark}] #2 It lasts\n"
+        )
+    };
+    let (met, open) = (task("Draw", "In Progress", 'x'), task("Ring", "To Do", ' '));
+    let tasks =
+        [("backlog/tasks/task-1 - Draw.md", &*met), ("backlog/tasks/task-2 - Ring.md", &open)];
+    assert_next(&with_notes(&tasks), "Ring");
+}
+
+#[test]
+fn an_issue_is_a_part_of_the_one_whose_id_it_extends() {
+    let issues = r#"{"id":"o-1","title":"Bell","status":"in_progress","issue_type":"epic"}
+{"id":"o-1.1","title":"Ring","status":"open","priority":2}
+{"id":"o-2","title":"Pack","status":"open","priority":1}"#;
+    assert_next(&with_notes(&[(".beads/issues.jsonl", issues)]), "Ring");
 }

@@ -1,7 +1,7 @@
 //! The less usual places from which the prelude takes goal, rules, progress and what is next.
 
 use crate::resume_lagging::commit;
-use crate::resume_next::{assert_next, commit_to, with_notes};
+use crate::resume_next::{assert_next, build, commit_to, with_notes};
 
 #[test]
 fn what_is_next_goes_by_many_names_but_not_by_that_of_a_framework() {
@@ -50,4 +50,67 @@ fn the_last_prose_of_a_task_file_is_shown() {
 fn the_goal_of_a_prompt_is_the_project_rather_than_the_role() {
     let prompt = "# Ralph\n## Context\nYou are Ralph.\n## Project Overview\nWe build an oven.\n";
     assert_eq!(with_notes(&[(".ralph/PROMPT.md", prompt)]).prelude()["goal"], "We build an oven.");
+}
+
+#[test]
+fn what_was_written_last_is_shown_once_wherever_it_stands() {
+    let filler = |name: &str| {
+        String::from_iter(
+            (0..99)
+                .map(|n| format!("## {name} {n}\nThe {name} of shelf {n} is as wide as a hand.\n")),
+        )
+    };
+    let pad = |news: &str| format!("# Oven\n{}{news}{}", filler("dial"), filler("bell"));
+    let repo = with_notes(&[(".cursor/scratchpad.md", &pad(""))]);
+    repo.resume().omits("written last");
+    let news = "The door closes flush at last.\n- ~~Gild the whole of the door~~\n";
+    repo.write(".cursor/scratchpad.md", pad(news));
+    for _ in 0..2 {
+        let title = "# Also written last (.cursor/scratchpad.md)\nThe door closes flush at last.\n";
+        repo.resume().says(title).omits("Gild");
+        repo.write("oven.py", "");
+        repo.sh("git add -A; git commit -qm Work --allow-empty").ok();
+    }
+    commit(&repo, "HANDOFF.md", "# Oven\n## Status\nThe bell is being cast.\n");
+    commit(&repo, "HANDOFF.md", "# Oven\n## Status\nThe bell has been cast and hung.\n");
+    repo.resume().says("cast and hung").omits("written last");
+}
+
+#[test]
+fn a_task_that_was_done_last_comes_with_its_phase() {
+    let list = "# Oven\n## Phase 1: The dial\n- [x] Draw it\n## Phase 2: The bell\n- [ ] Cast it\n";
+    with_notes(&[("tasks/todo.md", list)]).resume().says("(tasks/todo.md)\nPhase 1: The dial\n- ");
+}
+
+#[test]
+fn without_a_goal_the_prelude_says_what_the_project_is() {
+    let napkin = |title| format!("# {title}\n## Corrections\n- Use brass\n");
+    let goal = |files: &[(&str, &str)]| with_notes(files).prelude()["goal"].clone();
+    let (named, plain) = (napkin("Napkin — Brass oven"), napkin("Napkin Runbook"));
+    assert_eq!(goal(&[(".claude/napkin.md", &named)]), "Brass oven");
+    assert!(goal(&[(".claude/napkin.md", &plain)]).is_null());
+    let agents = ("CLAUDE.md", "# CLAUDE.md\n## Project overview\nAn oven.\n\nRun make.\n");
+    assert_eq!(goal(&[(".claude/napkin.md", &plain), agents]), "An oven.");
+    assert!(goal(&[("TASKS.md", "- [ ] Ring\n"), agents]).is_null());
+}
+
+#[test]
+fn a_long_file_of_rules_keeps_what_its_other_sections_demand() {
+    let rules = format!(
+        "# Project\n## Stack\n{}## Conventions\n- Use brass\n## Git\n- Squash merges\n- Never push \
+         on a Friday,\n  unless it is a fix\n",
+        "- Some library\n".repeat(150)
+    );
+    let repo = with_notes(&[("openspec/project.md", &rules)]);
+    repo.resume().says("Use brass").says("Friday,\n  unless it is a fix").omits("Squash");
+}
+
+#[test]
+fn open_work_that_much_code_has_passed_gives_way_to_a_later_unit() {
+    let repo = with_notes(&[("specs/001-dial/tasks.md", "- [x] T1 Draw\n- [ ] T2 Paint\n")]);
+    commit(&repo, "specs/002-bell/tasks.md", "- [x] T1 Ring\n");
+    build(&repo, 7);
+    assert_eq!(repo.prelude()["work"]["name"], "001-dial");
+    build(&repo, 1);
+    assert_eq!(repo.prelude()["work"]["name"], "002-bell");
 }

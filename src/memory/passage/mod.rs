@@ -11,7 +11,7 @@ use super::text::decode;
 use headings::as_markdown;
 use topic::{is_unit, names_what_is_next, telling_title};
 
-pub use template::{filled, without_empty_sections};
+pub use template::{filled, is_placeholder, without_empty_sections};
 pub use topic::{GOAL, Topic};
 
 const OWN_STATUS: Names = Names("status|overall status|plan status|current phase");
@@ -34,6 +34,13 @@ pub struct Passage {
     pub is_detail: bool,
     /// Up to the next heading, without a template's empty parts. It may be empty.
     pub text: String,
+}
+
+impl Passage {
+    /// Whether it says something on `topic`, and not just of a single step or entry.
+    pub fn is_on(&self, topic: Topic) -> bool {
+        self.topic == Some(topic) && !self.is_detail && !self.text.is_empty()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -96,10 +103,13 @@ impl Document {
         document
     }
 
-    /// The passages on `topic` that say something, but for those of a single step or entry.
     pub fn on(&self, topic: Topic) -> impl DoubleEndedIterator<Item = &Passage> {
-        let passages = self.passages.iter().filter(|p| !p.is_detail && !p.text.is_empty());
-        passages.filter(move |passage| passage.topic == Some(topic))
+        self.passages.iter().filter(move |passage| passage.is_on(topic))
+    }
+
+    /// The passages on no known topic that say something.
+    pub fn unlabelled(&self) -> impl Iterator<Item = &Passage> {
+        self.passages.iter().filter(|passage| passage.topic.is_none() && !passage.text.is_empty())
     }
 
     /// What it gives as its goal: a `Goal:` line at its top, or a section of that name.

@@ -9,11 +9,13 @@ const NOTHING: Names =
     Names("none|none yet|nothing yet|n a|tbd|todo|to be determined|empty|placeholder");
 
 /// A line that a template left to be filled in: `[PRINCIPLE_1]`, `- None yet.`
-pub(super) fn is_placeholder(line: &str) -> bool {
+pub fn is_placeholder(line: &str) -> bool {
     let text = Item::parse(line.as_bytes()).map_or(line.as_bytes(), |item| item.text);
     let text = plain(text);
     let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    inner.is_some_and(|inner| !inner.contains(['[', ']', '`'])) || NOTHING.name(text.as_bytes())
+    inner.is_some_and(|inner| !inner.contains(['[', ']', '`']))
+        || NOTHING.name(text.as_bytes())
+        || ["-", "*"].contains(&line.trim())
 }
 
 /// `text` without comments, rules, placeholders, tables that have no row, and runs of blank lines.

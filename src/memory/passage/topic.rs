@@ -112,7 +112,8 @@ const BOILERPLATE: Names = Names(
     "requirements|document|implementation|plan|plans|planning|task|tasks|todo*|to|do|list|design|spec|specification|feature|\
      project|product|brief|overview|context|active|state|status|progress|log|notes|scratchpad|roadmap|proposal|change|prd|\
      fix|ralph|development|instructions|execplan|execution|current|work|agent|lessons|napkin|findings|handoff|session|\
-     constitution|claude|agents|md|requisitos|documento|de|要件定義書|产品上下文|项目简介|需求文档|实施计划|実装計画",
+     constitution|claude|agents|md|runbook|decision*|architectural|working|subagent|driven|template|\
+     requisitos|documento|de|要件定義書|产品上下文|项目简介|需求文档|实施计划|実装計画",
 );
 /// A longer heading tells a story, and names no topic.
 const NAME_WORDS: usize = 7;

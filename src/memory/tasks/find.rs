@@ -119,12 +119,16 @@ fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o
     Some(Found { node, state, mark, columns: None })
 }
 
-/// A bullet that starts with a sign, or stands in a section such as "To do".
+/// A bullet that starts with a sign, has a box after its id, or stands in a section such as "To do".
 fn bullet<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
     node.item().filter(|_| !outline.is_nested(node))?;
     let section =
         outline.headings_above(node).find_map(|heading| ItemState::of_section(heading.text));
-    let state = node.text.chars().next().and_then(ItemState::of_sign);
+    let after_id = || {
+        let title = label(node.text)?.title;
+        ItemState::find(title.as_bytes()).filter(|(_, at)| at.start == 0).map(|(state, _)| state)
+    };
+    let state = node.text.chars().next().and_then(ItemState::of_sign).or_else(after_id);
     let state =
         state.or(section.map(|section| ItemState::of_title(node.text).unwrap_or(section)))?;
     Some(Found { node, state, mark: mark_in(node, node.text), columns: None })

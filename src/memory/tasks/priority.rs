@@ -9,7 +9,8 @@ const PRIORITY: Names =
     Names("priority|prio|p0|p1|p2|p3|p4|critical|urgent|prioridad*|优先级|優先度");
 /// Work that is put off.
 const LATER: Names = Names(
-    "future|later|someday|icebox|nice to have|optional|deferred|postponed|stretch|ideas|parking lot|out of scope",
+    "future|later|someday|icebox|nice to have|optional|deferred|postponed|stretch|ideas|parking lot|out of scope|\
+     possible|potential|opcional|optionnel|опционально|可选|任意",
 );
 /// Boxes that say when the work is good, and are ticked after it.
 const CRITERIA: Names = Names(

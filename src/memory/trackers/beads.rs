@@ -32,6 +32,9 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<WorkItem>> {
         }
         let title = json::text(&issue, &["title"]).unwrap_or_default();
         let task = task_with_status(&id, &title, &status, &json::details(&issue, &DETAILS));
+        // The id `bd-7.2` says as much as a link to `bd-7`.
+        let by_id = id.rsplit_once('.').map(|(whole, _)| whole.to_owned());
+        let whole = linked(&issue, "parent child").next().or(by_id);
         let task = WorkItem {
             after: linked(&issue, "blocks").collect(),
             // An epic names work that is still to be split up, or is done in its parts.
@@ -46,7 +49,7 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<WorkItem>> {
             line: line.number,
             ..task
         };
-        tasks.push((task, linked(&issue, "parent child").next()));
+        tasks.push((task, whole));
     }
     tasks.iter_mut().for_each(|(task, _)| task.after.retain(|id| !deleted.contains(id)));
     Ok(arranged(tasks))

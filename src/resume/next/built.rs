@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::memory::items::WorkItem;
 use crate::memory::label::{ItemState, Label, Names, is_wide, words};
 use crate::memory::markdown::Item;
+use crate::memory::trackers::Tracker;
 use crate::resume::stale::is_untouched;
 use crate::snapshot::{Snapshot, WorkSince};
 
@@ -14,7 +15,8 @@ use crate::snapshot::{Snapshot, WorkSince};
 const OPEN_ITEMS: usize = 300;
 /// Titles are alike by chance, so one counts only within this many open items of the work.
 const NEAR: usize = 3;
-/// A tracker that nobody updates is taken to be worked in order once commits name so many of its items.
+/// A list of flags, or a tracker that nobody updates, is taken to be worked in order once commits
+/// name so many of its items.
 const A_RUN: usize = 3;
 /// A title of fewer words fits too many commits.
 const TELLING_WORDS: usize = 3;
@@ -37,20 +39,21 @@ pub(super) struct BuiltItems {
 }
 
 impl BuiltItems {
-    /// In a list that `is_in_order`, what stands above a built item has been passed as well.
+    /// In a Markdown list, what stands above a built item has been passed as well.
     /// `age` is the work since `path` last changed.
     pub fn find(
         notes: &Snapshot<'_>,
         path: &str,
         items: &[WorkItem],
-        is_in_order: bool,
+        tracker: Option<Tracker>,
         age: WorkSince,
     ) -> Result<Option<Self>> {
         let subjects = notes.subjects_since(path)?;
         let subjects: Vec<_> = subjects.iter().map(|subject| Subject::of(subject)).collect();
         let (built, newest) = named_items(items, &subjects);
         let Some(last) = built.last().copied() else { return Ok(None) };
-        let is_in_order = is_in_order || (is_untouched(items) && built.len() >= A_RUN);
+        let is_in_order = tracker.is_none()
+            || built.len() >= A_RUN && (tracker == Some(Tracker::Passes) || is_untouched(items));
         let last_built = items[last].to_string();
         let mut items = items.to_vec();
         let mut is_built = vec![false; items.len()];

@@ -30,7 +30,7 @@ impl NextClaim {
 }
 
 /// Our own files, and any in an attempt, are up to date however seldom they change.
-pub(super) fn is_kept_by_commands(state: &State<'_>, path: &str) -> bool {
+pub fn is_kept_by_commands(state: &State<'_>, path: &str) -> bool {
     state.notes.config.is_ours(path)
         || state.start().is_some()
         || state.own().any(|record| record.attempt().is_some() && record.entry().item().is_some())

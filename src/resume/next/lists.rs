@@ -12,6 +12,7 @@ use crate::config::Holds;
 use crate::memory::items::{ItemKind, WorkItem, find_item, has_parts_left, next_ready};
 use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
+use crate::memory::passage::is_placeholder;
 use crate::memory::plan::Plan;
 use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
@@ -19,6 +20,7 @@ use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{
     MOVED_ON, PlanUse, asks_for_a_commit, doubt, doubt_of_standstill, is_untouched, outdated,
 };
+use crate::snapshot::Boxes;
 
 pub(super) struct ItemList<'s> {
     pub path: &'s str,
@@ -82,7 +84,7 @@ impl ItemList<'_> {
             let first = next_ready(&self.items).filter(|_| !self.is_unticked);
             return first.map(|item| NextClaim::of(state, self.path, self.next(item))).transpose();
         }
-        close_finished_wholes(self.items.to_mut());
+        close_spent_items(self.items.to_mut(), self.tracker);
         let first = next_ready(&self.items).filter(|first| asks_for_a_commit(&first.title));
         if let Some(id) = first.map(|first| first.id.clone())
             && !state.notes.is_edited(self.path)?
@@ -92,14 +94,13 @@ impl ItemList<'_> {
         }
         let Some(first) = next_ready(&self.items) else { return Ok(None) };
         let mut claim = NextClaim::of(state, self.path, self.next(first))?;
-        let is_in_order = self.tracker.is_none();
         if let Some(built) =
-            BuiltItems::find(&state.notes, self.path, &self.items, is_in_order, claim.since)?
+            BuiltItems::find(&state.notes, self.path, &self.items, self.tracker, claim.since)?
         {
             return Ok(Some(self.after(&built, claim)));
         }
         claim.doubt = doubt(&self.items, self.tracker, self.note, first, claim.since);
-        if claim.doubt.is_none() && first.state == ItemState::Open && is_in_order {
+        if claim.doubt.is_none() && first.state == ItemState::Open && self.tracker.is_none() {
             claim.doubt = doubt_of_standstill(&state.notes, self.path, &first.text)?;
         }
         Ok(Some(claim).filter(|_| !self.is_unticked))
@@ -140,12 +141,19 @@ impl ItemList<'_> {
     }
 }
 
-/// Other conventions often leave an item open when its last part is done.
-fn close_finished_wholes(items: &mut [WorkItem]) {
+/// Other conventions often leave an item open when its last part or criterion is done, and fill
+/// an empty list with a box for "None".
+fn close_spent_items(items: &mut [WorkItem], tracker: Option<Tracker>) {
     let parts_left = has_parts_left(items);
     for whole in Vec::from_iter(items.iter().filter_map(|item| item.parent)) {
         if !parts_left[whole] {
             items[whole].set_state(ItemState::Done);
+        }
+    }
+    for item in items.iter_mut().filter(|item| !item.is_closed()) {
+        let criteria = (tracker == Some(Tracker::Backlog)).then(|| Boxes::of(item.text.as_bytes()));
+        if criteria.is_some_and(Boxes::are_all_ticked) || is_placeholder(&item.title) {
+            item.set_state(ItemState::Done);
         }
     }
 }

@@ -17,7 +17,8 @@ use crate::config::Holds;
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::words as words_of;
 use crate::memory::text::clip;
-use claim::{NextClaim, is_kept_by_commands};
+use claim::NextClaim;
+pub(super) use claim::is_kept_by_commands;
 use phases::PhaseClaim;
 
 const TITLE_BYTES: usize = 200;

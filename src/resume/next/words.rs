@@ -85,8 +85,8 @@ pub(super) fn last_note<'s>(state: &'s State<'_>) -> Result<Option<&'s str>> {
     Ok(note.filter(|_| is_believed))
 }
 
-/// Each file with its words: the state, the newest entry, other working files, then the state's boxes
-/// and its status.
+/// Each file with its words: the state, the newest entry, other working files and lessons, then the
+/// boxes of the state or of a log without entries, and the state's status.
 fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, String)> {
     let of_note = |note: &NoteDocument| Some((note.path.clone(), note.document.next()?));
     let of_log = || Some((state.notes.config.log.path.to_string(), next_in_log(state)?));
@@ -104,7 +104,10 @@ fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, St
         |note: &&NoteDocument| note.holds(Holds::Log) && !note.is_ours && state.records.is_empty();
     said.extend(notes.iter().filter(is_shapeless).filter_map(of_note));
     said.extend(notes.iter().filter(is_working).filter_map(of_note));
-    said.extend(states().filter_map(|note| Some((note.path.clone(), first_open_box(note)?))));
+    let has_lessons = |note: &&NoteDocument| note.holds(Holds::Lessons) && !note.is_ours;
+    said.extend(notes.iter().filter(has_lessons).filter_map(of_note));
+    let keepers = states().chain(notes.iter().filter(is_shapeless));
+    said.extend(keepers.filter_map(|note| Some((note.path.clone(), first_open_box(note)?))));
     said.extend(states().filter_map(|note| Some((note.path.clone(), note.document.awaited()?))));
     said
 }
@@ -137,22 +140,39 @@ fn first_open_box(note: &NoteDocument) -> Option<String> {
     is_live.then(|| item.text.clone())
 }
 
-/// The first line of `text` that is not ticked off and does not just lead to a list, unless it
-/// says that nothing is left.
+/// The first point of `text` that is not done and does not just lead to a list, unless it says that
+/// nothing is left.
 fn first_point(text: &str, is_committed: bool) -> Option<String> {
-    let mut points = text.lines().filter_map(|line| match Item::parse(line.as_bytes()) {
-        Some(item) => (!item.is_ticked()
-            && ItemState::shown_in(item.text) != Some(ItemState::Done))
-        .then(|| plain(item.text)),
-        None => Some(plain(line.as_bytes())).filter(|line| {
-            let name = line.split(['(', '（']).next().unwrap_or_default();
-            let leads_on =
-                line.is_empty() || line.ends_with([':', '：']) || line.starts_with("```");
-            !leads_on && !GROUPS.name(name.as_bytes())
-        }),
-    });
-    points
-        .find(|point| !(is_committed && asks_for_a_commit(point)))
-        .filter(|point| !NOTHING.start(point.as_bytes()))
-        .map(|point| clip(&point, TITLE_BYTES))
+    // What is indented below a point that is done is done with it.
+    let mut done_at = usize::MAX;
+    for line in text.lines() {
+        let indent = line.len() - line.trim_start().len();
+        let item = Item::parse(line.as_bytes());
+        let is_open_box = item.is_some_and(|item| item.checkbox.is_some() && !item.is_ticked());
+        if line.is_empty() || (indent > done_at && !is_open_box) {
+            continue;
+        }
+        let point = plain(item.map_or(line.as_bytes(), |item| item.text));
+        let is_done =
+            item.is_some_and(is_ticked_off) || (is_committed && asks_for_a_commit(&point));
+        done_at = if is_done { indent } else { usize::MAX };
+        if !is_done && (item.is_some() || !leads_on(&point)) {
+            return (!NOTHING.start(point.as_bytes())).then(|| clip(&point, TITLE_BYTES));
+        }
+    }
+    None
+}
+
+fn is_ticked_off(item: Item<'_>) -> bool {
+    item.is_ticked()
+        || item.text.starts_with(b"~~")
+        || ItemState::shown_in(item.text) == Some(ItemState::Done)
+}
+
+fn leads_on(line: &str) -> bool {
+    let name = line.split(['(', '（']).next().unwrap_or_default();
+    line.is_empty()
+        || line.ends_with([':', '：'])
+        || line.starts_with("```")
+        || GROUPS.name(name.as_bytes())
 }

@@ -122,7 +122,10 @@ impl LayoutFile {
         let undated = self.undated.filter(|_| !has_dated_entry(text));
         let mut holds = undated.map_or_else(|| self.holds.clone(), |holds| vec![holds]);
         // A single tick may be an example.
-        holds.extend(self.ticked.filter(|_| Boxes::of(text).ticked > 1));
+        if let Some(job) = self.ticked.filter(|_| Boxes::of(text).ticked > 1) {
+            holds.retain(|other| *other != Holds::Rules);
+            holds.push(job);
+        }
         holds
     }
 }

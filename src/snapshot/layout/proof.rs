@@ -121,6 +121,10 @@ impl Boxes {
         boxes
     }
 
+    pub fn are_all_ticked(self) -> bool {
+        self.ticked > 0 && self.open == 0
+    }
+
     pub fn any(self) -> bool {
         self.open + self.ticked > 0
     }

@@ -1,0 +1,116 @@
+//! What the work is for, from whichever note says so.
+
+use super::fit::FULL;
+use super::notes::{NoteDocument, has_other_convention};
+use super::{Block, Prelude, Section, SectionKind};
+use crate::attempt::State;
+use crate::config::Holds;
+use crate::memory::label::Names;
+use crate::memory::passage::{Document, Topic};
+
+const GOALS: usize = 3;
+/// A prompt that tells the agent who it is, and little of the project.
+const ROLE: Names = Names("you are");
+
+/// The goal of the plan or the unit of work, and below it what a few more files say it is for.
+pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
+    let mut ranked: Vec<_> =
+        notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    ranked.sort_by_key(|note| {
+        let is_of_unit = state.notes.config.work_of(&note.path).is_some();
+        let is_aimed = note.is_plan && !is_of_unit && note.document.stated_goal().is_some();
+        (!(note.is_plan && state.start().is_some()), !is_of_unit, !is_aimed)
+    });
+    let (mut blocks, mut commands) = (Vec::new(), Vec::new());
+    if let Some(goal) = state.task_list().and_then(|list| list.goal.as_ref()) {
+        prelude.said.note_lines(goal);
+        blocks.push(Block::text(goal));
+        commands.push(FULL.to_owned());
+    }
+    for note in ranked {
+        let earlier = blocks.len();
+        for (goal, text) in goals_in(note) {
+            let text = prelude.said.news_in(&text);
+            let is_other_file = earlier > 0 && blocks.len() == earlier;
+            let source =
+                if is_other_file { format!("From {}: ", note.path) } else { String::new() };
+            blocks.extend((!text.is_empty()).then(|| Block::new(source + &text, goal)));
+        }
+        if blocks.len() > earlier {
+            commands.push(note.command.clone());
+            if blocks.len() >= GOALS || (note.is_ours && note.is_plan) {
+                break;
+            }
+        }
+    }
+    if blocks.is_empty() && has_other_convention(state, notes) {
+        (blocks, commands) = stand_ins(state, notes).into_iter().unzip();
+    }
+    let section = Section::new(SectionKind::Goal, "Goal", "passage", commands.join("; "), blocks);
+    prelude.add(Section { excerpt: Some(250), ..section });
+}
+
+/// Where no note has a goal: what the project is, and its name. Each has the command that prints its file.
+fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> {
+    let mut found = Vec::new();
+    if let Some(file) = NoteDocument::of_instructions(state, |file| about_project(file).is_some()) {
+        found.extend(about_project(&file.document).map(|text| (Block::text(text), file.command)));
+    }
+    for note in notes.iter().filter(|note| !note.is_ours && !note.holds(Holds::Rules)) {
+        if let Some(title) = &note.document.title {
+            found.push((Block::text(title), note.command.clone()));
+            break;
+        }
+    }
+    found
+}
+
+/// The first paragraph in which instructions for agents say what the project is.
+fn about_project(instructions: &Document) -> Option<String> {
+    let summary = || Some(instructions.on(Topic::Summary).next()?.text.clone());
+    let text = instructions.stated_goal().or_else(summary)?;
+    text.split("\n\n").next().map(str::to_owned)
+}
+
+/// A note's stated goal and its summary, or else its title. Each comes with the text that shows it.
+fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
+    let document = &note.document;
+    let stated = document.stated_goal();
+    if note.is_ours
+        && let Some(stated) = stated
+    {
+        return vec![(stated.clone(), stated)];
+    }
+    let is_about_the_work =
+        [Holds::Goal, Holds::Plan, Holds::Tasks].iter().any(|job| note.holds(*job));
+    if let Some(goal) =
+        document.appended_goal().filter(|_| is_about_the_work && !note.holds(Holds::Goal))
+    {
+        return vec![(goal.clone(), goal)];
+    }
+    let mut summaries = document.on(Topic::Summary).map(|passage| passage.text.clone());
+    let first = summaries.next();
+    let summary = match &first {
+        Some(text) if ROLE.start(text.as_bytes()) => summaries.next().or(first),
+        _ => first,
+    };
+    let summary = summary.filter(|_| is_about_the_work || !note.holds(Holds::Lessons));
+    let mut goals: Vec<_> =
+        stated.into_iter().chain(summary).map(|text| (text.clone(), text)).collect();
+    // The objectives in ralph's prompt are the routine of its loop, and the project is in "Context".
+    if goals.len() > 1 && goals[0].0.contains("fix_plan.md") {
+        goals.swap(0, 1);
+    }
+    let title = document.title.clone().filter(|_| is_about_the_work);
+    if goals.is_empty() {
+        // A file of goals starts with them, whatever it calls its first section.
+        let first = || note.document.unlabelled().next().map(|passage| &*passage.text);
+        let top = document.top().or_else(first).filter(|_| note.holds(Holds::Goal));
+        let top = top.map(str::to_owned);
+        goals.extend(title.clone().or(top.clone()).map(|goal| (goal, top.unwrap_or_default())));
+    }
+    if let Some((title, (_, shown))) = title.zip(goals.first_mut()) {
+        *shown = format!("{title}\n{shown}");
+    }
+    goals
+}

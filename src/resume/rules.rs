@@ -1,0 +1,89 @@
+//! The standing rules, from whichever note has them.
+
+use super::notes::{NoteDocument, has_other_convention};
+use super::passages::add_some;
+use super::{Prelude, Section, SectionKind};
+use crate::attempt::State;
+use crate::config::Holds;
+use crate::memory::label::Names;
+use crate::memory::outline::Outline;
+use crate::memory::passage::{Document, Passage, Topic};
+
+const PRINCIPLES: Names = Names("principles");
+const CONSTRAINTS: Names = Names("constraints");
+const STRICT: Names = Names("must|never|always|do not|必须|禁止");
+const LEADING_RULES: usize = 2;
+/// A file of rules up to this size is shown whole.
+const SMALL_BYTES: usize = 1500;
+const EXCERPT_BYTES: usize = 300;
+
+/// The files of rules in their own order, and the sections of other files that give rules. Where another
+/// convention has none, the instructions for agents stand in.
+pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
+    let mut ranked: Vec<_> =
+        notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    ranked
+        .sort_by_key(|note| (!has_rules(&note.document), !note.is_plan, !note.holds(Holds::Rules)));
+    let mut sections = Vec::new();
+    for note in ranked {
+        sections.push(match note.holds(Holds::Rules) {
+            true => of_rule_book(note, prelude),
+            false => section(note, note.document.on(Topic::Rules), prelude),
+        });
+    }
+    if has_other_convention(state, notes)
+        && sections.iter().all(|section| section.blocks.is_empty())
+        && let Some(note) = NoteDocument::of_instructions(state, has_rules)
+    {
+        sections.push(section(&note, note.document.on(Topic::Rules), prelude));
+    }
+    add_some(sections, prelude);
+}
+
+fn has_rules(document: &Document) -> bool {
+    document.on(Topic::Rules).next().is_some()
+}
+
+fn section<'p>(
+    note: &NoteDocument,
+    passages: impl IntoIterator<Item = &'p Passage>,
+    prelude: &mut Prelude,
+) -> Section {
+    let section = note.section((SectionKind::Rules, "Rules"), passages, &mut prelude.said);
+    Section { excerpt: Some(EXCERPT_BYTES), ..section }
+}
+
+/// A long file gives the sections that are named for rules, and then what its others demand.
+fn of_rule_book(note: &NoteDocument, prelude: &mut Prelude) -> Section {
+    let passages = &note.document.passages;
+    let all: Vec<_> = passages.iter().filter(|passage| !passage.text.is_empty()).collect();
+    let is_small = all.iter().map(|passage| passage.text.len()).sum::<usize>() <= SMALL_BYTES;
+    if is_small || !has_rules(&note.document) || prelude.budget.is_none() {
+        return section(note, all, prelude);
+    }
+    let (mut chosen, mut others): (Vec<&Passage>, Vec<_>) =
+        all.into_iter().partition(|passage| passage.is_on(Topic::Rules));
+    let is_called = |names: Names, passage: &Passage| names.occur_in(passage.heading.as_bytes());
+    let has_principles = passages.iter().any(|passage| is_called(PRINCIPLES, passage));
+    // Constraints often stand behind many conventions, which would crowd them out.
+    if !has_principles && chosen.iter().skip(LEADING_RULES).any(|p| is_called(CONSTRAINTS, p)) {
+        others.extend(chosen.extract_if(LEADING_RULES.., |p| !is_called(CONSTRAINTS, p)));
+    }
+    let demands: Vec<_> = others.iter().filter_map(|passage| demands_in(passage)).collect();
+    let section = section(note, chosen.into_iter().chain(&demands), prelude);
+    Section { beyond: others.len(), ..section }
+}
+
+/// `passage` with only the items and paragraphs that say what must or must not be, if it has any.
+fn demands_in(passage: &Passage) -> Option<Passage> {
+    let outline = Outline::parse(passage.text.as_bytes());
+    let (mut demands, mut read_until) = (Vec::new(), 0);
+    for node in outline.nodes.iter().filter(|node| node.says_something() && !node.is_row()) {
+        if node.line.start >= read_until {
+            read_until = outline.paragraph_end(node);
+            let text = passage.text.get(node.line.start..read_until)?.trim_end();
+            demands.extend(STRICT.occur_in(text.as_bytes()).then_some(text));
+        }
+    }
+    (!demands.is_empty()).then(|| Passage { text: demands.join("\n"), ..passage.clone() })
+}
