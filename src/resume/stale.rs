@@ -74,7 +74,7 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     })
 }
 
-fn has_work_followed(since: WorkSince) -> bool {
+pub(super) fn has_work_followed(since: WorkSince) -> bool {
     since.code_commits + since.code_with_it > 0 || since.commits >= QUIET_COMMITS
 }
 

@@ -326,3 +326,39 @@ fn an_issue_is_a_part_of_the_one_whose_id_it_extends() {
 {"id":"o-2","title":"Pack","status":"open","priority":1}"#;
     assert_next(&with_notes(&[(".beads/issues.jsonl", issues)]), "Ring");
 }
+
+#[test]
+fn a_title_among_steps_that_count_on_starts_no_new_work() {
+    let plan = |second| format!("# Oven\n## Task 1: Draw\n# Manual\n## Task {second}: Ring\n");
+    let path = "docs/superpowers/plans/2026-05-01-oven.md";
+    assert_next(&with_notes(&[(path, &plan(2))]), "Draw");
+    assert_next(&with_notes(&[(path, &plan(1))]), "Ring");
+}
+
+#[test]
+fn a_new_plan_of_the_active_unit_is_believed_until_code_follows_it() {
+    let plan = "## Progress\n- [ ] Draw\n- [ ] Ring\n";
+    let repo = with_notes(&[("docs/plans/sprint-1/oven-execplan.md", plan)]);
+    assert_next(&repo, "Draw");
+    build(&repo, 1);
+    assert!(repo.prelude()["next"].is_null());
+}
+
+#[test]
+fn a_long_step_says_where_its_ticks_end() {
+    let plan = |ticks| {
+        let done = "- [x] Polish one more of the many brass fittings\n".repeat(ticks);
+        format!(
+            "# Oven\n## Phase 1: Case\n{done}- [ ] Hang the door\n## Phase 2: Bell\n- [ ] Cast\n"
+        )
+    };
+    with_notes(&[("task_plan.md", &plan(300))]).resume().says("Its ticks end at: Hang the door");
+    with_notes(&[("task_plan.md", &plan(2))]).resume().says("Hang the door").omits("ticks end");
+}
+
+#[test]
+fn a_prd_whose_headings_are_marked_as_done_is_the_task_list() {
+    let prd = "# Oven\n### Task 1: Draw ✅ DONE\n### Task 2: Paint ✅ DONE\n### Task 3: Ring\n";
+    let log = ("progress.txt", "## Task 1: Draw - DONE\nIn brass.\n");
+    assert_next(&with_notes(&[("PRD.md", prd), log]), "Ring");
+}

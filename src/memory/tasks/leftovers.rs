@@ -77,7 +77,18 @@ fn start_of_last_piece(outline: &Outline<'_>, items: &[WorkItem]) -> usize {
         }
         review = heading.level().filter(|_| REVIEW.name(title)).or(review);
     }
-    start
+    if last_tick.is_none() && counts_on_across(start, items) { 0 } else { start }
+}
+
+/// Whether the items next to `line` are such as "Task 3" and "Task 4".
+fn counts_on_across(line: usize, items: &[WorkItem]) -> bool {
+    let number = |item: &WorkItem| {
+        let label = Label::parse(item.text.lines().next()?.as_bytes())?;
+        label.id.parse::<u32>().ok().map(u64::from)
+    };
+    let (above, below) = items.split_at(items.partition_point(|item| item.line < line));
+    let numbers = above.last().and_then(number).zip(below.first().and_then(number));
+    numbers.is_some_and(|(above, below)| above + 1 == below)
 }
 
 fn is_ticked(node: &Node<'_>) -> bool {

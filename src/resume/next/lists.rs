@@ -18,7 +18,8 @@ use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{
-    MOVED_ON, PlanUse, asks_for_a_commit, doubt, doubt_of_standstill, is_untouched, outdated,
+    MOVED_ON, PlanUse, asks_for_a_commit, doubt, doubt_of_standstill, has_work_followed,
+    is_untouched, outdated,
 };
 use crate::snapshot::Boxes;
 
@@ -38,7 +39,7 @@ pub(super) fn all<'s>(
     state: &'s State<'_>,
     notes: &'s [NoteDocument],
     plan_use: PlanUse,
-) -> Vec<ItemList<'s>> {
+) -> Result<Vec<ItemList<'s>>> {
     let config = &state.notes.config;
     let tasks = state.task_list().filter(|list| !list.tasks.is_empty());
     // What a unit's plan announces is its task list.
@@ -62,7 +63,9 @@ pub(super) fn all<'s>(
     for note in notes.iter().filter(|note| note.holds(Holds::Plan) && !note.is_plan) {
         if has_own_steps(&note.path) && !is_kept_by_commands(state, &note.path) {
             let steps = Plan::parse(&note.bytes).steps;
-            let is_unticked = is_untouched(&steps);
+            let is_new = config.work_of(&note.path).is_some()
+                && !has_work_followed(state.notes.work_since(&note.path)?);
+            let is_unticked = is_untouched(&steps) && !is_new;
             lists.push(ItemList {
                 is_active: false,
                 is_unticked,
@@ -70,7 +73,7 @@ pub(super) fn all<'s>(
             });
         }
     }
-    lists
+    Ok(lists)
 }
 
 impl ItemList<'_> {

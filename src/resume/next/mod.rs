@@ -14,14 +14,18 @@ use super::stale::{MOVED_ON, PlanUse};
 use super::{Block, Prelude, Section, SectionKind, full_command};
 use crate::attempt::State;
 use crate::config::Holds;
-use crate::memory::items::{ItemKind, WorkItem};
+use crate::guard::secrets::mask_text;
+use crate::memory::items::{ItemKind, WorkItem, next_ready};
 use crate::memory::label::words as words_of;
+use crate::memory::tasks::Queue;
 use crate::memory::text::clip;
 use claim::NextClaim;
 pub(super) use claim::is_kept_by_commands;
 use phases::PhaseClaim;
 
 const TITLE_BYTES: usize = 200;
+/// So many bytes of the next item fit the default budget, whatever else there is.
+const SURELY_SHOWN: usize = 600;
 
 #[derive(Clone, Default, Serialize)]
 pub struct Next {
@@ -53,7 +57,7 @@ fn find(state: &State<'_>, notes: &[NoteDocument], plan_use: PlanUse) -> Result<
     };
     claims.extend(lists::named_step(state, notes, plan_use)?);
     let mut finished = Vec::new();
-    for mut list in lists::all(state, notes, plan_use) {
+    for mut list in lists::all(state, notes, plan_use)? {
         let Some(claim) = list.claim(state)? else {
             finished.extend(list.is_finished().then_some(list.path));
             continue;
@@ -107,6 +111,7 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
         note.as_ref().map(|note| format!("Last `next:` {note}")),
         remark,
         title,
+        text.as_deref().and_then(where_ticks_end),
         text.map(|text| text.trim_end().to_owned()),
         doubted
             .or_else(|| why_no_item(state, notes, prelude.plan_use, is_known))
@@ -128,6 +133,16 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
     let block = (!shown.is_empty()).then(|| Block::new(shown, &next));
     prelude.next = next;
     prelude.add(Section::new(SectionKind::Next, heading, "line", full_command(state), block));
+}
+
+/// The box to go on with, in a `text` that is ticked further than a cut may let one read.
+fn where_ticks_end(text: &str) -> Option<String> {
+    let boxes = Queue::parse(text.as_bytes()).tasks;
+    let next = next_ready(&boxes)?;
+    let above: usize = text.lines().take(next.line - 1).map(str::len).sum();
+    let is_begun = boxes.iter().any(|other| other.is_closed() && other.line < next.line);
+    (is_begun && above > SURELY_SHOWN)
+        .then(|| format!("Its ticks end at: {}", clip(&mask_text(&next.title), TITLE_BYTES)))
 }
 
 fn may_finish(state: &State<'_>) -> bool {

@@ -20,7 +20,8 @@ use crate::resume::stale::{
 };
 
 /// Words under "Next" which say that nothing is.
-const NOTHING: Names = Names("none|nothing|n a|no|all|optional");
+const NOTHING: Names =
+    Names("none|nothing|n a|no|all|optional|project is complete|project complete");
 /// So many entries of a log may belong to its last session.
 const NEWEST: usize = 3;
 /// Headings under "Next" that only sort its points.

@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use super::proof::{Boxes, FilePlace, has_dated_entry};
+use super::proof::{FilePlace, has_dated_entry};
 use super::{LAYOUTS, Layout, LayoutFile};
 use crate::config::{Glob, Holds, Policy, RepoPath, WORK, file_name};
 use crate::git::Select;
+use crate::memory::label::ItemState;
+use crate::memory::tasks::Queue;
 use crate::memory::text::filled_lines;
 use crate::memory::trackers;
 use crate::snapshot::Snapshot;
@@ -122,7 +124,9 @@ impl LayoutFile {
         let undated = self.undated.filter(|_| !has_dated_entry(text));
         let mut holds = undated.map_or_else(|| self.holds.clone(), |holds| vec![holds]);
         // A single tick may be an example.
-        if let Some(job) = self.ticked.filter(|_| Boxes::of(text).ticked > 1) {
+        if let Some(job) =
+            self.ticked.filter(|_| Queue::parse(text).in_state(ItemState::Done).count() > 1)
+        {
             holds.retain(|other| *other != Holds::Rules);
             holds.push(job);
         }

@@ -76,7 +76,7 @@ struct LayoutFile {
     holds: Vec<Holds>,
     /// What it holds instead, if it has no dated entry.
     undated: Option<Holds>,
-    /// What it holds as well, or in place of rules, if it has ticked boxes.
+    /// What it holds as well, or in place of rules, if it shows work as done.
     ticked: Option<Holds>,
     proof: Option<Proof>,
     /// Words of which any one in its text is proof.
