@@ -63,7 +63,7 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     let has_state = notes.iter().any(|note| note.holds(Holds::State) && note.path != active.path);
     Ok(if is_ours && (has_other_tasks || has_state) {
         PlanUse::Leftover
-    } else if has_other_tasks
+    } else if (has_other_tasks && !state.is_done(ItemKind::Task))
         || closed.iter().any(|task| is_phase_a_step(task, active))
         || ((!is_ours || has_other_list)
             && has_work_followed(state.notes.work_since(&active.path)?))

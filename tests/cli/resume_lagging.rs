@@ -214,3 +214,15 @@ fn stories_are_passed_in_order_once_commits_name_three() {
     commit(&repo, "oven.py", "Finish US-005");
     assert_next(&repo, "Part 6");
 }
+
+#[test]
+fn a_plan_that_the_roadmap_has_ticked_needs_no_summary() {
+    let repo = with_notes(&[
+        (".planning/ROADMAP.md", &ROADMAP.replace("[ ] 01-01", "[x] 01-01")),
+        (".planning/phases/01-dial/01-01-PLAN.md", "Draw\n"),
+        (".planning/phases/01-dial/01-02-PLAN.md", "Paint\n"),
+    ]);
+    assert_eq!(repo.prelude()["next"]["path"], ".planning/phases/01-dial/01-02-PLAN.md");
+    repo.edit(".planning/ROADMAP.md", "[ ] 01-02", "[x] 01-02");
+    assert_next(&repo, "Bell");
+}

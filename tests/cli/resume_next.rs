@@ -362,3 +362,39 @@ fn a_prd_whose_headings_are_marked_as_done_is_the_task_list() {
     let log = ("progress.txt", "## Task 1: Draw - DONE\nIn brass.\n");
     assert_next(&with_notes(&[("PRD.md", prd), log]), "Ring");
 }
+
+#[test]
+fn what_tells_of_the_past_or_warns_the_next_session_is_not_next() {
+    let next = |text: &str| with_notes(&[("HANDOFF.md", text)]).prelude()["next"]["title"].clone();
+    let points = "- [2026-05-01 10:00:00] - Drew the dial\n- Phase 1: Dial - COMPLETE!\n- Ring\n";
+    assert_eq!(next(&format!("# Oven\n## Remaining work\n{points}")), "Ring");
+    assert!(next("# Oven\n## Gotchas for the next session\n- The dial sticks\n").is_null());
+    assert_eq!(next("# Oven\n## Tasks for the next session\n- Ring\n"), "Ring");
+}
+
+#[test]
+fn an_issue_that_was_forgotten_in_progress_is_passed_over() {
+    for (closed, next) in [(9, "Draw"), (10, "Ring")] {
+        let mut issues =
+            r#"{"id":"o-a","title":"Draw","status":"in_progress","updated_at":"2026-05-01"}
+{"id":"o-b","title":"Ring","status":"open"}"#
+                .to_owned();
+        for id in 0..closed {
+            issues += &format!(
+                "\n{{\"id\":\"o-{id}\",\"status\":\"closed\",\"closed_at\":\"2026-06-01\"}}"
+            );
+        }
+        assert_next(&with_notes(&[(".beads/issues.jsonl", &issues)]), next);
+    }
+}
+
+#[test]
+fn a_finished_task_list_does_not_hide_a_new_plan() {
+    let repo = with_notes(&[("tasks/todo.md", "- [x] Draw\n")]);
+    repo.write(
+        "docs/superpowers/plans/2026-05-01-bell.md",
+        "# Bell\n## Task 1: Cast\n## Task 2: Ring\n",
+    );
+    repo.commit("Plan the bell").ok();
+    assert_next(&repo, "Cast");
+}

@@ -26,7 +26,7 @@ const TOPICS: [(Topic, Names); 7] = [
         Topic::Next,
         Names(
             "next step*|next action*|next task*|next up|up next|what s next|whats next|next session|next immediate|\
-             next priorit*|immediate next|resume here|start here|what s not done|next gate|próximo paso|próximos pasos|próximos passos|siguientes pasos|\
+             next priorit*|immediate next|resume here|start here|what s not done|next gate|worked on next|work on next|próximo paso|próximos pasos|próximos passos|siguientes pasos|\
              prochaines étapes|nächste schritte|следующие шаги|下一步|下次继续|下一阶段|次のステップ|次の作業|다음 단계|다음 작업",
         ),
     ),
@@ -74,7 +74,7 @@ const TOPICS: [(Topic, Names); 7] = [
     ),
 ];
 /// These count only as a whole heading, since many a heading holds one of the words.
-const WHOLE_NAMES: [(Topic, Names); 4] = [
+const WHOLE_NAMES: [(Topic, Names); 5] = [
     (Topic::Goal, GOAL),
     (
         Topic::Summary,
@@ -88,6 +88,7 @@ const WHOLE_NAMES: [(Topic, Names); 4] = [
         Topic::State,
         Names("status|state|focus|now|latest|review|outcome*|outcomes retrospective|snapshot"),
     ),
+    (Topic::Next, Names("remaining work|remaining|what remains")),
     (Topic::Next, NEXT),
 ];
 pub const GOAL: Names = Names(
@@ -139,7 +140,10 @@ impl Topic {
         if names_what_is_next(name.as_bytes()) {
             return Some(Self::Next);
         }
-        let holds = TOPICS.iter().find(|(_, names)| names.occur_in(name.as_bytes()));
+        // "Gotchas for the next session" are gotchas.
+        let own = name.split(" for ").next().unwrap_or_default();
+        let held_by = |name: &str| TOPICS.iter().find(|(_, names)| names.occur_in(name.as_bytes()));
+        let holds = held_by(own).or_else(|| held_by(&name));
         let whole = parts.join(" ");
         let bare = QUALIFIERS.split('|').find_map(|qualifier| whole.strip_prefix(qualifier));
         let bare =

@@ -7,12 +7,12 @@ use anyhow::Result;
 use super::Next;
 use super::built::BuiltItems;
 use super::claim::{NextClaim, is_kept_by_commands};
+use super::spent;
 use crate::attempt::State;
 use crate::config::Holds;
-use crate::memory::items::{ItemKind, WorkItem, find_item, has_parts_left, next_ready};
+use crate::memory::items::{ItemKind, WorkItem, find_item, next_ready};
 use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
-use crate::memory::passage::is_placeholder;
 use crate::memory::plan::Plan;
 use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
@@ -21,7 +21,6 @@ use crate::resume::stale::{
     MOVED_ON, PlanUse, asks_for_a_commit, doubt, doubt_of_standstill, has_work_followed,
     is_untouched, outdated,
 };
-use crate::snapshot::Boxes;
 
 pub(super) struct ItemList<'s> {
     pub path: &'s str,
@@ -87,7 +86,7 @@ impl ItemList<'_> {
             let first = next_ready(&self.items).filter(|_| !self.is_unticked);
             return first.map(|item| NextClaim::of(state, self.path, self.next(item))).transpose();
         }
-        close_spent_items(self.items.to_mut(), self.tracker);
+        spent::close(self.items.to_mut(), self.tracker);
         let first = next_ready(&self.items).filter(|first| asks_for_a_commit(&first.title));
         if let Some(id) = first.map(|first| first.id.clone())
             && !state.notes.is_edited(self.path)?
@@ -140,23 +139,6 @@ impl ItemList<'_> {
             text: Some(item.text.clone()),
             path: Some(self.path.into()),
             ..Next::default()
-        }
-    }
-}
-
-/// Other conventions often leave an item open when its last part or criterion is done, and fill
-/// an empty list with a box for "None".
-fn close_spent_items(items: &mut [WorkItem], tracker: Option<Tracker>) {
-    let parts_left = has_parts_left(items);
-    for whole in Vec::from_iter(items.iter().filter_map(|item| item.parent)) {
-        if !parts_left[whole] {
-            items[whole].set_state(ItemState::Done);
-        }
-    }
-    for item in items.iter_mut().filter(|item| !item.is_closed()) {
-        let criteria = (tracker == Some(Tracker::Backlog)).then(|| Boxes::of(item.text.as_bytes()));
-        if criteria.is_some_and(Boxes::are_all_ticked) || is_placeholder(&item.title) {
-            item.set_state(ItemState::Done);
         }
     }
 }

@@ -4,6 +4,7 @@ mod built;
 mod claim;
 mod lists;
 mod phases;
+mod spent;
 mod words;
 
 use anyhow::Result;

@@ -53,8 +53,12 @@ fn unpadded(number: &str) -> &str {
     number.trim_start_matches('0')
 }
 
-/// The next plan without a summary, of those that have a file or that the roadmap lists in `step`.
+/// The next plan without a summary or a tick, of those that have a file or that the roadmap lists in `step`.
 fn open_plan(notes: &Snapshot<'_>, phase: &PhaseFolder, step: Option<&WorkItem>) -> Option<Next> {
+    if step.is_some_and(WorkItem::is_closed) {
+        return None;
+    }
+    let mut ticked = Vec::new();
     let mut plans: BTreeMap<_, _> = phase.plans.keys().map(|name| (name.clone(), None)).collect();
     let lines = step.iter().flat_map(|step| step.text.lines());
     for item in lines.filter_map(|line| Item::parse(line.as_bytes())) {
@@ -62,11 +66,12 @@ fn open_plan(notes: &Snapshot<'_>, phase: &PhaseFolder, step: Option<&WorkItem>)
         let name = title.split(|c: char| !c.is_ascii_digit() && !"-.".contains(c)).next();
         let name = name.unwrap_or_default().trim_end_matches('-').to_owned();
         if name.split_once('-').is_some_and(|(own, _)| unpadded(own) == unpadded(phase.number())) {
+            ticked.extend(item.is_ticked().then(|| name.clone()));
             plans.insert(name, Some(title));
         }
     }
     // Summaries are not always named after their plans.
-    let is_open = |name: &String| !phase.summaries.contains(name);
+    let is_open = |name: &String| !phase.summaries.contains(name) && !ticked.contains(name);
     let has_open = phase.summaries.len() < plans.len();
     let open: Vec<_> = plans.into_iter().filter(|(name, _)| has_open && is_open(name)).collect();
     let later = open.iter().find(|(name, _)| Some(name) > phase.summaries.iter().max());

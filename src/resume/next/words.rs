@@ -6,6 +6,7 @@ use super::claim::{NextClaim, is_kept_by_commands};
 use super::{Next, TITLE_BYTES};
 use crate::attempt::{Record, State};
 use crate::config::Holds;
+use crate::memory::date::WrittenDate;
 use crate::memory::entry::Field;
 use crate::memory::items::{WorkItem, next_ready};
 use crate::memory::label::{ItemState, Names, plain};
@@ -20,8 +21,7 @@ use crate::resume::stale::{
 };
 
 /// Words under "Next" which say that nothing is.
-const NOTHING: Names =
-    Names("none|nothing|n a|no|all|optional|project is complete|project complete");
+const NOTHING: Names = Names("none|nothing|n a|no|all|optional|project is|project complete");
 /// So many entries of a log may belong to its last session.
 const NEWEST: usize = 3;
 /// Headings under "Next" that only sort its points.
@@ -154,8 +154,9 @@ fn first_point(text: &str, is_committed: bool) -> Option<String> {
             continue;
         }
         let point = plain(item.map_or(line.as_bytes(), |item| item.text));
-        let is_done =
-            item.is_some_and(is_ticked_off) || (is_committed && asks_for_a_commit(&point));
+        let is_done = item.is_some_and(is_ticked_off)
+            || (!is_open_box && tells_of_the_past(&point))
+            || (is_committed && asks_for_a_commit(&point));
         done_at = if is_done { indent } else { usize::MAX };
         if !is_done && (item.is_some() || !leads_on(&point)) {
             return (!NOTHING.start(point.as_bytes())).then(|| clip(&point, TITLE_BYTES));
@@ -168,6 +169,13 @@ fn is_ticked_off(item: Item<'_>) -> bool {
     item.is_ticked()
         || item.text.starts_with(b"~~")
         || ItemState::shown_in(item.text) == Some(ItemState::Done)
+}
+
+/// Whether `point` is stamped with a time, as in a log, or calls something complete.
+fn tells_of_the_past(point: &str) -> bool {
+    let date = WrittenDate::find(point.as_bytes());
+    let is_stamped = point.starts_with('[') && date.is_some_and(|date| date.start == 1);
+    is_stamped || point.ends_with("COMPLETE!") || point.ends_with("ました。")
 }
 
 fn leads_on(line: &str) -> bool {
