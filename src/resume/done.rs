@@ -41,28 +41,21 @@ pub(super) fn gather(
     let likely = likely_last(list, next).into_iter();
     let likely: Vec<_> = likely.filter(|task| done.iter().all(|new| new.id != task.id)).collect();
     done.extend(likely);
-    let mut phases = HashSet::new();
-    let block = |task: &WorkItem| {
-        let title = clip(&mask_text(&task.title), TITLE_BYTES);
-        let is_new = |phase: &&String| phases.insert((*phase).clone());
-        let phase = task
-            .phase
-            .as_ref()
-            .filter(is_new)
-            .map(|phase| clip(&mask_text(phase), TITLE_BYTES) + "\n");
-        Block::new(
-            phase.unwrap_or_default() + &bullet(&format!("{}: {title}", task.id)),
-            Value::Null,
-        )
-    };
+    let has_phases = list.tasks.iter().any(|task| task.phase != list.tasks[0].phase);
+    let shown = |text: &str| clip(&mask_text(text), TITLE_BYTES);
+    let mut blocks = Vec::new();
+    // Tasks that are in no phase come first, so that none stands under the phase of another.
+    done.sort_by_key(|task| task.phase.is_some());
+    for run in done.chunk_by(|one, next| one.phase == next.phase) {
+        let mut phase = run[0].phase.as_deref().filter(|_| has_phases);
+        for task in run {
+            let heading = phase.take().map(|phase| shown(phase) + "\n").unwrap_or_default();
+            let line = bullet(&format!("{}: {}", task.id, shown(&task.title)));
+            blocks.push(Block::new(heading + &line, Value::Null));
+        }
+    }
     let title = format!("Done last ({})", list.path);
-    prelude.add(Section::new(
-        SectionKind::Progress,
-        title,
-        "task",
-        command,
-        done.into_iter().map(block),
-    ));
+    prelude.add(Section::new(SectionKind::Progress, title, "task", command, blocks));
     Ok(())
 }
 

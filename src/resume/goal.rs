@@ -11,6 +11,7 @@ use crate::memory::passage::{Document, Topic};
 const GOALS: usize = 3;
 /// A prompt that tells the agent who it is, and little of the project.
 const ROLE: Names = Names("you are");
+const STOCK: Names = Names("this file|this document");
 
 /// The goal of the plan or the unit of work, and below it what a few more files say it is for.
 pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
@@ -56,7 +57,8 @@ fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> 
     if let Some(file) = NoteDocument::of_instructions(state, |file| about_project(file).is_some()) {
         found.extend(about_project(&file.document).map(|text| (Block::text(text), file.command)));
     }
-    for note in notes.iter().filter(|note| !note.is_ours && !note.holds(Holds::Rules)) {
+    // A log is named after its project, where a handoff or a lesson is named after its subject.
+    for note in notes.iter().filter(|note| !note.is_ours && note.holds(Holds::Log)) {
         if let Some(title) = &note.document.title {
             found.push((Block::text(title), note.command.clone()));
             break;
@@ -65,11 +67,10 @@ fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> 
     found
 }
 
-/// The first paragraph in which instructions for agents say what the project is.
+/// What instructions for agents say that the project is.
 fn about_project(instructions: &Document) -> Option<String> {
-    let summary = || Some(instructions.on(Topic::Summary).next()?.text.clone());
-    let text = instructions.stated_goal().or_else(summary)?;
-    text.split("\n\n").next().map(str::to_owned)
+    let mut summaries = instructions.on(Topic::Summary).map(|passage| passage.text.clone());
+    instructions.stated_goal().or_else(|| summaries.find(|text| !STOCK.start(text.as_bytes())))
 }
 
 /// A note's stated goal and its summary, or else its title. Each comes with the text that shows it.

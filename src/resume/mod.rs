@@ -212,7 +212,7 @@ impl Prelude {
         self.add(Section::new(SectionKind::Warnings, "Warnings", "warning", fit::FULL, blocks));
         let (mut text, mut fitted) = self.fit_sections();
         // Only now is it known which of the newest lines the budget has let through.
-        let missed = written::sections(&self.written_last, &text);
+        let missed = written::sections(&self.written_last, &text, self.budget);
         if !missed.is_empty() {
             self.sections.extend(missed);
             (text, fitted) = self.fit_sections();

@@ -6,12 +6,11 @@ use super::{Prelude, Section, SectionKind};
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::memory::label::Names;
-use crate::memory::outline::Outline;
 use crate::memory::passage::{Document, Passage, Topic};
 
 const PRINCIPLES: Names = Names("principles");
 const CONSTRAINTS: Names = Names("constraints");
-const STRICT: Names = Names("must|never|always|do not|必须|禁止");
+const STRICT: Names = Names("must|shall|never|always|do not|don t|必须|禁止");
 const LEADING_RULES: usize = 2;
 /// A file of rules up to this size is shown whole.
 const SMALL_BYTES: usize = 1500;
@@ -53,7 +52,7 @@ fn section<'p>(
     Section { excerpt: Some(EXCERPT_BYTES), ..section }
 }
 
-/// A long file gives the sections that are named for rules, and then what its others demand.
+/// A long file gives the sections that are named for rules, and then those others that demand something.
 fn of_rule_book(note: &NoteDocument, prelude: &mut Prelude) -> Section {
     let passages = &note.document.passages;
     let all: Vec<_> = passages.iter().filter(|passage| !passage.text.is_empty()).collect();
@@ -69,21 +68,6 @@ fn of_rule_book(note: &NoteDocument, prelude: &mut Prelude) -> Section {
     if !has_principles && chosen.iter().skip(LEADING_RULES).any(|p| is_called(CONSTRAINTS, p)) {
         others.extend(chosen.extract_if(LEADING_RULES.., |p| !is_called(CONSTRAINTS, p)));
     }
-    let demands: Vec<_> = others.iter().filter_map(|passage| demands_in(passage)).collect();
-    let section = section(note, chosen.into_iter().chain(&demands), prelude);
-    Section { beyond: others.len(), ..section }
-}
-
-/// `passage` with only the items and paragraphs that say what must or must not be, if it has any.
-fn demands_in(passage: &Passage) -> Option<Passage> {
-    let outline = Outline::parse(passage.text.as_bytes());
-    let (mut demands, mut read_until) = (Vec::new(), 0);
-    for node in outline.nodes.iter().filter(|node| node.says_something() && !node.is_row()) {
-        if node.line.start >= read_until {
-            read_until = outline.paragraph_end(node);
-            let text = passage.text.get(node.line.start..read_until)?.trim_end();
-            demands.extend(STRICT.occur_in(text.as_bytes()).then_some(text));
-        }
-    }
-    (!demands.is_empty()).then(|| Passage { text: demands.join("\n"), ..passage.clone() })
+    chosen.extend(others.extract_if(.., |passage| STRICT.occur_in(passage.text.as_bytes())));
+    Section { beyond: others.len(), ..section(note, chosen, prelude) }
 }

@@ -6,28 +6,32 @@ use anyhow::Result;
 
 use super::next::is_kept_by_commands;
 use super::notes::NoteDocument;
-use super::{Block, Section, SectionKind};
+use super::{Block, DEFAULT_BUDGET, Section, SectionKind};
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::guard::secrets::mask_text;
 use crate::memory::label::{ItemState, words};
 use crate::memory::markdown::{Item, prose};
 use crate::memory::passage::filled;
-use crate::memory::text::{clip, decode, lines};
+use crate::memory::text::{clip, decode};
 
 const WORKING: [Holds; 4] = [Holds::State, Holds::Log, Holds::Tasks, Holds::Plan];
 /// So many notes are asked for their age, and so many of those that changed together are quoted.
 const ASKED_NOTES: usize = 8;
 const QUOTED_NOTES: usize = 2;
-/// Of a long change, so many lines from its start and from its end are quoted.
+/// Larger notes are not compared, and a change of more lines is a rewrite.
+const NOTE_BYTES: usize = 512 << 10;
+const CHANGED_LINES: usize = 300;
+/// Under a budget, so many lines from the start of a change and from its end are quoted.
 const FIRST_LINES: usize = 4;
 const LAST_LINES: usize = 3;
 const LINE_BYTES: usize = 160;
-/// A line with fewer bytes of words tells nothing by itself. The prelude has one if it has this many.
+/// A line with fewer bytes of words tells nothing by itself.
 const TELLING_BYTES: usize = 16;
-const COMPARED_BYTES: usize = 48;
+/// In a smaller budget, these lines would crowd out what is next.
+const LEAST_BUDGET: usize = DEFAULT_BUDGET / 2;
 
-/// The lines that one note gained.
+/// The lines that one note gained, with their secrets masked.
 pub(super) struct NewLines {
     path: String,
     command: String,
@@ -51,44 +55,59 @@ pub(super) fn read(state: &State<'_>, notes: &[NoteDocument]) -> Result<Vec<NewL
     for (_, note) in aged {
         let Some(old) = state.notes.before_last_change(&note.path)? else { continue };
         let new = state.notes.current(&note.path)?.unwrap_or_default();
-        let (path, command) = (note.path.clone(), note.command.clone());
-        changes.push(NewLines { path, command, lines: added(&old, &new) });
+        if old.len().max(new.len()) <= NOTE_BYTES {
+            let (path, command) = (note.path.clone(), note.command.clone());
+            changes.push(NewLines { path, command, lines: added(&old, &new) });
+        }
     }
     Ok(changes)
 }
 
 /// The lines of prose that `new` has and `old` has not. Other sections tell of boxes.
 fn added(old: &[u8], new: &[u8]) -> Vec<String> {
-    let known: HashSet<_> = lines(old).map(|line| line.text.trim_ascii()).collect();
-    let is_task = |line: &[u8]| {
-        Item::parse(line).is_some_and(|item| {
+    // A secret or a comment may span lines, so each is found in the whole text.
+    let [old, new] = [old, new].map(|text| filled(&mask_text(&decode(text))));
+    let mut known: HashSet<_> = old.lines().map(|line| line.as_bytes().trim_ascii()).collect();
+    let mut lines = Vec::new();
+    for line in prose(new.as_bytes()) {
+        let line = line.text.trim_ascii();
+        let is_task = Item::parse(line).is_some_and(|item| {
             item.checkbox.is_some() || ItemState::set_aside(item.text).is_some()
-        })
-    };
-    let new = prose(new).into_iter().map(|line| line.text.trim_ascii());
-    let added = new.filter(|line| !known.contains(line) && !is_task(line));
-    filled(&decode(&bstr::join("\n", added))).lines().map(str::to_owned).collect()
+        });
+        lines.extend((!is_task && known.insert(line)).then(|| decode(line)));
+    }
+    if lines.len() > CHANGED_LINES {
+        return Vec::new();
+    }
+    let old = words(old.as_bytes());
+    lines.retain(|line| is_news(line, &old));
+    lines
+}
+
+/// Whether `line` says something that the words `known` do not, however they were wrapped.
+fn is_news(line: &str, known: &str) -> bool {
+    let line = &line.as_bytes()[..line.floor_char_boundary(LINE_BYTES)];
+    let text = words(Item::parse(line).map_or(line, |item| item.text));
+    text.len() >= TELLING_BYTES && !known.contains(&text)
 }
 
 /// For each of `changes`, a section of the lines that the `prelude` does not have.
-pub(super) fn sections(changes: &[NewLines], prelude: &str) -> Vec<Section> {
+pub(super) fn sections(changes: &[NewLines], prelude: &str, budget: Option<usize>) -> Vec<Section> {
+    if changes.is_empty() || budget.is_some_and(|budget| budget < LEAST_BUDGET) {
+        return Vec::new();
+    }
     let (shown, mut sections) = (words(prelude.as_bytes()), Vec::new());
-    let is_missing = |line: &&String| {
-        let text = Item::parse(line.as_bytes()).map_or(line.as_bytes(), |item| item.text);
-        let text = words(text);
-        let start = &text[..text.floor_char_boundary(COMPARED_BYTES)];
-        text.len() >= TELLING_BYTES && !shown.contains(start)
-    };
     for NewLines { path, command, lines } in changes {
-        let mut missing = lines.iter().filter(is_missing);
-        let mut quoted: Vec<_> = missing.by_ref().take(FIRST_LINES).collect();
-        let last: Vec<_> = missing.by_ref().rev().take(LAST_LINES).collect();
-        quoted.extend(last.into_iter().rev());
-        let beyond = usize::from(missing.next().is_some());
-        let blocks = quoted.iter().map(|line| Block::new(clip(&mask_text(line), LINE_BYTES), ()));
+        let mut missing: Vec<_> = lines.iter().filter(|line| is_news(line, &shown)).collect();
+        let spare = missing.len().saturating_sub(FIRST_LINES + LAST_LINES);
+        let (beyond, length) = budget.map_or((0, usize::MAX), |_| (spare, LINE_BYTES));
+        if beyond > 0 {
+            missing.drain(FIRST_LINES..FIRST_LINES + beyond);
+        }
+        let blocks = missing.iter().map(|line| Block::new(clip(line, length), ()));
         let title = format!("Also written last ({path})");
         let section = Section::new(SectionKind::Progress, title, "line", command, blocks);
-        sections.extend((!quoted.is_empty()).then(|| Section { beyond, ..section.all_pinned() }));
+        sections.extend((!missing.is_empty()).then(|| Section { beyond, ..section.all_pinned() }));
     }
     sections.truncate(QUOTED_NOTES);
     sections

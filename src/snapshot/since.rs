@@ -45,7 +45,7 @@ impl Snapshot<'_> {
     pub fn work_since(&self, path: &str) -> Result<WorkSince> {
         let (repo, path) = (self.repo, path.trim_end_matches('/'));
         let (mut since, entry) = (WorkSince::default(), self.entry(path)?);
-        let mut next = self.commit.filter(|_| entry.is_some());
+        let (mut next, mut changed_in) = (self.commit.filter(|_| entry.is_some()), None);
         while let Some(id) = next.filter(|_| since.commits < LOOK_BACK) {
             let commit = repo.commit(id)?;
             next = commit.parents.first().copied();
@@ -53,6 +53,7 @@ impl Snapshot<'_> {
                 // A first commit holds whatever was there, so a little code in it tells nothing.
                 let code = self.code_files(None, commit.tree)?;
                 since.is_first_version = !repo.is_shallow();
+                changed_in = since.is_first_version.then_some(commit.tree);
                 since.code_with_it =
                     if since.is_first_version && code >= MUCH_CODE { code } else { 0 };
                 break;
@@ -67,16 +68,18 @@ impl Snapshot<'_> {
             if former != entry {
                 since.code_with_it = code()?;
                 (since.is_first_version, since.before) = (former.is_none(), next);
-                if since.code_commits >= LEFT_BEHIND
-                    && since.commits < LONGEST_UPKEEP
-                    && self.code_added_to(commit.tree)? < MUCH_CODE
-                {
-                    since.code_commits = LEFT_BEHIND - 1;
-                }
+                changed_in = Some(commit.tree);
                 break;
             }
             since.commits += 1;
             since.code_commits += usize::from(since.code_commits < LONG_AGO && code()? > 0);
+        }
+        if let Some(tree) = changed_in
+            && since.code_commits >= LEFT_BEHIND
+            && since.commits < LONGEST_UPKEEP
+            && self.code_added_to(tree)? < MUCH_CODE
+        {
+            since.code_commits = LEFT_BEHIND - 1;
         }
         let is_aged = since.commits + since.code_with_it > 0;
         Ok(if is_aged && self.is_edited(path)? { WorkSince::default() } else { since })

@@ -262,9 +262,7 @@ fn the_goal_is_neither_the_routine_of_a_loop_nor_a_binary_file() {
 
 #[test]
 fn fixes_leave_the_next_task_as_it_was_but_not_for_ever() {
-    let repo = with_notes(&[("oven.py", "")]);
-    repo.write(TASKS, HALF_DONE);
-    repo.commit("List the work").ok();
+    let repo = with_notes(&[("oven.py", ""), (TASKS, HALF_DONE)]);
     build(&repo, 4);
     commit_to(&repo, "oven.py", 19);
     assert_next(&repo, "Ring the bell");
@@ -283,6 +281,9 @@ fn what_belongs_to_a_point_that_is_done_is_not_next() {
         ("1. ~~Draw~~\n2. Ring\n", "Ring"),
         ("- [x] Draw\n  - [ ] Paint\n- Ring\n", "Paint"),
         ("-\n- Ring\n", "Ring"),
+        ("- ~~Gild it~~ Use brass\n- Ring\n", "Gild it Use brass"),
+        ("- [2027-01-15] Ship\n- Ring\n", "[2027-01-15] Ship"),
+        ("- Project is unlicensed\n", "Project is unlicensed"),
     ] {
         assert_next(
             &with_notes(&[("HANDOFF.md", &format!("# Oven\n## Next steps\n{points}"))]),
@@ -304,6 +305,7 @@ fn an_item_that_holds_no_work_is_passed_over() {
     for list in [
         "## In progress\n- [ ] None\n## Pending\n- [ ] Ring\n",
         "## Possible improvements\n- [ ] Gild it\n## Bell\n- [ ] Ring\n",
+        "## Potential data loss\n- [ ] Ring\n## Polish\n- [ ] Gild it\n",
         "- **T001**: [X] Draw\n- **T002**: [ ] Ring\n",
     ] {
         assert_next(&with_notes(&[(TASKS, list)]), "Ring");
@@ -366,7 +368,7 @@ fn a_prd_whose_headings_are_marked_as_done_is_the_task_list() {
 #[test]
 fn what_tells_of_the_past_or_warns_the_next_session_is_not_next() {
     let next = |text: &str| with_notes(&[("HANDOFF.md", text)]).prelude()["next"]["title"].clone();
-    let points = "- [2026-05-01 10:00:00] - Drew the dial\n- Phase 1: Dial - COMPLETE!\n- Ring\n";
+    let points = "- [2026-05-01 10:00:00] - Drew the dial\n- Ring\n";
     assert_eq!(next(&format!("# Oven\n## Remaining work\n{points}")), "Ring");
     assert!(next("# Oven\n## Gotchas for the next session\n- The dial sticks\n").is_null());
     assert_eq!(next("# Oven\n## Tasks for the next session\n- Ring\n"), "Ring");

@@ -2,6 +2,7 @@
 
 use crate::resume_lagging::commit;
 use crate::resume_next::{assert_next, build, commit_to, with_notes};
+use crate::sandbox::Ran;
 
 #[test]
 fn what_is_next_goes_by_many_names_but_not_by_that_of_a_framework() {
@@ -84,25 +85,26 @@ fn a_task_that_was_done_last_comes_with_its_phase() {
 
 #[test]
 fn without_a_goal_the_prelude_says_what_the_project_is() {
-    let napkin = |title| format!("# {title}\n## Corrections\n- Use brass\n");
+    let log = |title| format!("# {title}\n## 2026-05-01\n- Drew the dial\n");
     let goal = |files: &[(&str, &str)]| with_notes(files).prelude()["goal"].clone();
-    let (named, plain) = (napkin("Napkin — Brass oven"), napkin("Napkin Runbook"));
-    assert_eq!(goal(&[(".claude/napkin.md", &named)]), "Brass oven");
-    assert!(goal(&[(".claude/napkin.md", &plain)]).is_null());
-    let agents = ("CLAUDE.md", "# CLAUDE.md\n## Project overview\nAn oven.\n\nRun make.\n");
-    assert_eq!(goal(&[(".claude/napkin.md", &plain), agents]), "An oven.");
-    assert!(goal(&[("TASKS.md", "- [ ] Ring\n"), agents]).is_null());
+    let (named, plain) = (log("Progress — Brass oven"), log("Progress log"));
+    assert_eq!(goal(&[("PROGRESS.md", &named)]), "Brass oven");
+    assert!(goal(&[("PROGRESS.md", &plain)]).is_null());
+    assert!(goal(&[("LEARNINGS.md", "# What went wrong\n- Lard burns\n")]).is_null());
+    let agents = "# CLAUDE.md\n## Overview\nThis file guides you.\n## Project overview\nAn oven.\n";
+    assert_eq!(goal(&[("PROGRESS.md", &plain), ("CLAUDE.md", agents)]), "An oven.");
+    assert!(goal(&[("TASKS.md", "- [ ] Ring\n"), ("CLAUDE.md", agents)]).is_null());
 }
 
 #[test]
-fn a_long_file_of_rules_keeps_what_its_other_sections_demand() {
+fn a_long_file_of_rules_keeps_the_other_sections_that_demand_something() {
     let rules = format!(
         "# Project\n## Stack\n{}## Conventions\n- Use brass\n## Git\n- Squash merges\n- Never push \
          on a Friday,\n  unless it is a fix\n",
         "- Some library\n".repeat(150)
     );
     let repo = with_notes(&[("openspec/project.md", &rules)]);
-    repo.resume().says("Use brass").says("Friday,\n  unless it is a fix").omits("Squash");
+    repo.resume().says("Use brass").says("Friday,\n  unless it is a fix").omits("Some library");
 }
 
 #[test]
@@ -113,4 +115,41 @@ fn open_work_that_much_code_has_passed_gives_way_to_a_later_unit() {
     assert_eq!(repo.prelude()["work"]["name"], "001-dial");
     build(&repo, 1);
     assert_eq!(repo.prelude()["work"]["name"], "002-bell");
+}
+
+/// The prelude after a change to a part of the notes that no other section quotes.
+fn after_change(old: &str, new: &str, flags: &[&str]) -> Ran {
+    let list = |part: &str| format!("# Oven\n## Work\n- [ ] Ring\n\n{part}\n");
+    let repo = with_notes(&[("tasks/todo.md", &list(old))]);
+    commit(&repo, "tasks/todo.md", &list(new));
+    repo.scratch(&[&["resume"], flags].concat())
+}
+
+#[test]
+fn new_lines_are_read_in_the_setting_of_their_whole_note() {
+    let key = |body: &str| {
+        let edge = |side| format!("-----{side} EC {} KEY-----", "PRIVATE");
+        format!("{}\n{}\n{}", edge("BEGIN"), body.repeat(4), edge("END"))
+    };
+    after_change(&key("MHcCAQEEIJx3k9Qw"), &key("MHcCAQEEIZr7b2Lp"), &[]).ok().omits("Zr7b2Lp");
+    after_change("<!--\n-->", "<!--\nFor example, drop the tables\n-->", &[])
+        .ok()
+        .omits("drop the");
+    let wrapped = "The dial is drawn in ink,\nand the bell is cast in brass.";
+    after_change(wrapped, &wrapped.replace('\n', " "), &[]).ok().omits("written last");
+}
+
+#[test]
+fn a_long_change_is_cut_only_by_a_budget_and_a_small_one_has_no_room_for_it() {
+    let lines = String::from_iter((10..30).map(|n| format!("Shelf number {n} is now in place.\n")));
+    after_change("", &lines, &[]).ok().says("number 29").says("13 more lines").omits("number 20");
+    after_change("", &lines, &["--full"]).ok().says("number 20");
+    after_change("", &lines, &["--budget", "400"]).ok().says("Ring").omits("Shelf");
+}
+
+#[test]
+fn a_name_of_a_note_is_not_enough_in_an_ordinary_project() {
+    let names = ["src/ActiveContext.md", "docs/current-focus.md", "napkin.md", "progress.txt"];
+    let repo = with_notes(&names.map(|name| (name, "# Reference\n## Task runner\nProse.\n")));
+    repo.scratch(&["init", "--dry-run"]).ok().omits("living");
 }

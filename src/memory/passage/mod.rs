@@ -11,7 +11,7 @@ use super::text::decode;
 use headings::as_markdown;
 use topic::{is_unit, names_what_is_next, telling_title};
 
-pub use template::{filled, is_placeholder, without_empty_sections};
+pub use template::{filled, without_empty_sections};
 pub use topic::{GOAL, Topic};
 
 const OWN_STATUS: Names = Names("status|overall status|plan status|current phase");

@@ -9,7 +9,7 @@ const NOTHING: Names =
     Names("none|none yet|nothing yet|n a|tbd|todo|to be determined|empty|placeholder");
 
 /// A line that a template left to be filled in: `[PRINCIPLE_1]`, `- None yet.`
-pub fn is_placeholder(line: &str) -> bool {
+pub(super) fn is_placeholder(line: &str) -> bool {
     let text = Item::parse(line.as_bytes()).map_or(line.as_bytes(), |item| item.text);
     let text = plain(text);
     let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));

@@ -10,7 +10,8 @@ const PRIORITY: Names =
 /// Work that is put off.
 const LATER: Names = Names(
     "future|later|someday|icebox|nice to have|optional|deferred|postponed|stretch|ideas|parking lot|out of scope|\
-     possible|potential|opcional|optionnel|опционально|可选|任意",
+     possible improvements|possible enhancements|potential improvements|potential enhancements|\
+     opcional|optionnel|опционально|可选|任意",
 );
 /// Boxes that say when the work is good, and are ticked after it.
 const CRITERIA: Names = Names(

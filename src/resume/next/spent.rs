@@ -1,11 +1,11 @@
 //! Open items that their own list shows to hold no work. Other conventions seldom go back to close them.
 
 use crate::memory::items::{WorkItem, has_parts_left};
-use crate::memory::label::ItemState;
-use crate::memory::passage::is_placeholder;
+use crate::memory::label::{ItemState, Names};
 use crate::memory::trackers::Tracker;
 use crate::snapshot::Boxes;
 
+const NO_WORK: Names = Names("none|none yet|nothing|nothing yet|n a");
 /// An issue in progress is forgotten once so many others were closed since it last changed.
 const CLOSED_MEANWHILE: usize = 10;
 
@@ -25,7 +25,7 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
             tracker == Some(Tracker::Backlog) && Boxes::of(item.text.as_bytes()).are_all_ticked();
         let is_forgotten = item.state == ItemState::Doing
             && item.changed_at.as_ref().zip(long_ago).is_some_and(|(own, then)| own < then);
-        if has_parts[at] || is_met || is_forgotten || is_placeholder(&item.title) {
+        if has_parts[at] || is_met || is_forgotten || NO_WORK.name(item.title.as_bytes()) {
             item.set_state(ItemState::Done);
         }
     }

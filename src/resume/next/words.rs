@@ -21,7 +21,9 @@ use crate::resume::stale::{
 };
 
 /// Words under "Next" which say that nothing is.
-const NOTHING: Names = Names("none|nothing|n a|no|all|optional|project is|project complete");
+const NOTHING: Names = Names(
+    "none|nothing|n a|no|all|optional|project is complete|project is feature complete|project complete",
+);
 /// So many entries of a log may belong to its last session.
 const NEWEST: usize = 3;
 /// Headings under "Next" that only sort its points.
@@ -155,7 +157,7 @@ fn first_point(text: &str, is_committed: bool) -> Option<String> {
         }
         let point = plain(item.map_or(line.as_bytes(), |item| item.text));
         let is_done = item.is_some_and(is_ticked_off)
-            || (!is_open_box && tells_of_the_past(&point))
+            || (!is_open_box && is_stamped(&point))
             || (is_committed && asks_for_a_commit(&point));
         done_at = if is_done { indent } else { usize::MAX };
         if !is_done && (item.is_some() || !leads_on(&point)) {
@@ -167,15 +169,16 @@ fn first_point(text: &str, is_committed: bool) -> Option<String> {
 
 fn is_ticked_off(item: Item<'_>) -> bool {
     item.is_ticked()
-        || item.text.starts_with(b"~~")
+        || ItemState::set_aside(item.text) == Some(ItemState::Skipped)
         || ItemState::shown_in(item.text) == Some(ItemState::Done)
 }
 
-/// Whether `point` is stamped with a time, as in a log, or calls something complete.
-fn tells_of_the_past(point: &str) -> bool {
-    let date = WrittenDate::find(point.as_bytes());
-    let is_stamped = point.starts_with('[') && date.is_some_and(|date| date.start == 1);
-    is_stamped || point.ends_with("COMPLETE!") || point.ends_with("ました。")
+/// Whether `point` starts with a date and a time in brackets, as a line of a log does.
+fn is_stamped(point: &str) -> bool {
+    let stamp = point.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    stamp.is_some_and(|(stamp, _)| {
+        stamp.contains(':') && WrittenDate::find(stamp.as_bytes()).is_some()
+    })
 }
 
 fn leads_on(line: &str) -> bool {

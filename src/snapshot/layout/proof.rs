@@ -12,8 +12,17 @@ use crate::memory::text::{filled_lines, split_mark};
 const TEXT_DEPTH: usize = 2;
 
 /// Folders at the top that only agents write in.
-const AGENT_FOLDERS: [&str; 8] =
-    [".agent/", ".agents/", ".ai/", ".claude/", ".cline/", ".codex/", ".cursor/", ".ralph/"];
+const AGENT_FOLDERS: [&str; 9] = [
+    ".agent/",
+    ".agents/",
+    ".ai/",
+    ".claude/",
+    ".cline/",
+    ".codex/",
+    ".cursor/",
+    ".ralph/",
+    ".windsurf/",
+];
 
 /// Where a file lies.
 pub(super) struct FilePlace<'a> {
