@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::guard::secrets::mask_text;
 use crate::memory::label::words;
 use crate::memory::markdown::Item;
 use crate::memory::passage::GOAL;
@@ -44,8 +45,11 @@ impl Said {
             return String::new();
         }
         let is_news = |line: &&str| line.len() < TELLING_BYTES || !self.has(line);
-        let news = text.lines().filter(is_news).collect::<Vec<_>>().join("\n");
-        self.note_lines(&news);
+        // A line that is left out may be all that shows the next ones to be a key.
+        let masked = if text.lines().all(|line| is_news(&line)) { text } else { &mask_text(text) };
+        let kept = text.lines().zip(masked.lines()).filter(|(line, _)| is_news(line));
+        let news = kept.map(|(_, shown)| shown).collect::<Vec<_>>().join("\n");
+        self.note_lines(text);
         news.replace("\n\n\n", "\n").trim().to_owned()
     }
 }

@@ -125,12 +125,22 @@ fn after_change(old: &str, new: &str, flags: &[&str]) -> Ran {
     repo.scratch(&[&["resume"], flags].concat())
 }
 
+fn key(body: &str) -> String {
+    let edge = |side| format!("-----{side} EC {} KEY-----", "PRIVATE");
+    format!("{}\n{}\n{}", edge("BEGIN"), body.repeat(4), edge("END"))
+}
+
+#[test]
+fn a_second_key_is_masked_though_its_first_line_was_said_before() {
+    let (first, second) = (key("MHcCAQEEIJx3k9Qw"), key("MHcCAQEEIZr7b2Lp"));
+    let note = format!("# Oven\n## Status\n{first}\n## Risks\nIt may burn.\n{second}\n");
+    let repo = with_notes(&[("HANDOFF.md", &note)]);
+    repo.resume().says("It may burn").omits("Zr7b2Lp");
+    repo.scratch(&["resume", "--json"]).ok().omits("Zr7b2Lp");
+}
+
 #[test]
 fn new_lines_are_read_in_the_setting_of_their_whole_note() {
-    let key = |body: &str| {
-        let edge = |side| format!("-----{side} EC {} KEY-----", "PRIVATE");
-        format!("{}\n{}\n{}", edge("BEGIN"), body.repeat(4), edge("END"))
-    };
     after_change(&key("MHcCAQEEIJx3k9Qw"), &key("MHcCAQEEIZr7b2Lp"), &[]).ok().omits("Zr7b2Lp");
     after_change("<!--\n-->", "<!--\nFor example, drop the tables\n-->", &[])
         .ok()
