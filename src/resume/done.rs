@@ -65,7 +65,7 @@ fn newly_done<'t>(notes: &Snapshot<'_>, list: &'t TaskList) -> Result<Vec<&'t Wo
     let before = if has_times || list.path.ends_with('/') {
         None
     } else {
-        notes.before_last_change(&list.path)?
+        notes.before_last_change(&list.path, notes.work_since(&list.path)?)?
     };
     let before = before.and_then(|bytes| TaskList::parse(&list.path, &bytes, None).ok());
     let Some(before) = before else { return Ok(Vec::new()) };

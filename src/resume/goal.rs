@@ -53,18 +53,13 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
 
 /// Where no note has a goal: what the project is, and its name. Each has the command that prints its file.
 fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> {
-    let mut found = Vec::new();
-    if let Some(file) = NoteDocument::of_instructions(state, |file| about_project(file).is_some()) {
-        found.extend(about_project(&file.document).map(|text| (Block::text(text), file.command)));
-    }
+    let about = NoteDocument::instructions(state)
+        .find_map(|file| Some((Block::text(about_project(&file.document)?), file.command)));
     // A log is named after its project, where a handoff or a lesson is named after its subject.
-    for note in notes.iter().filter(|note| !note.is_ours && note.holds(Holds::Log)) {
-        if let Some(title) = &note.document.title {
-            found.push((Block::text(title), note.command.clone()));
-            break;
-        }
-    }
-    found
+    let mut logs = notes.iter().filter(|note| !note.is_ours && note.holds(Holds::Log));
+    let name =
+        logs.find_map(|log| Some((Block::text(log.document.title.as_ref()?), log.command.clone())));
+    about.into_iter().chain(name).collect()
 }
 
 /// What instructions for agents say that the project is.

@@ -179,7 +179,8 @@ impl Prelude {
         self.try_to(|prelude| log::gather(state, notes, prelude));
         self.try_to(|prelude| changes::gather_commits(state, notes, prelude));
         self.try_to(|prelude| gist::gather(state, prelude));
-        self.written_last = self.or_warn(written::read(state, notes)).unwrap_or_default();
+        self.written_last =
+            self.or_warn(written::read(state, notes, self.budget)).unwrap_or_default();
     }
 
     fn try_to(&mut self, gather: impl FnOnce(&mut Self) -> Result<()>) {

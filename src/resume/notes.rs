@@ -42,14 +42,13 @@ pub(super) struct NoteDocument {
 }
 
 impl NoteDocument {
-    /// The first file of instructions for agents, such as `AGENTS.md`, that `has_it`.
-    pub fn of_instructions(state: &State<'_>, has_it: fn(&Document) -> bool) -> Option<Self> {
+    /// The files of instructions for agents, such as `AGENTS.md`. Each is read when it is reached.
+    pub fn instructions(state: &State<'_>) -> impl Iterator<Item = Self> {
         let read = |path: &str| {
             let file = NoteFile { path: path.into(), holds: Holds::Rules, policy: Policy::Free };
             read_one(state, &file, READ_BYTES).ok().flatten()
         };
-        let mut files = AGENT_FILES.into_iter().filter_map(read);
-        files.find(|file| has_it(&file.document))
+        AGENT_FILES.into_iter().filter_map(read)
     }
 
     pub fn holds(&self, job: Holds) -> bool {

@@ -11,9 +11,8 @@ use crate::snapshot::Boxes;
 /// Under a budget, a kind of section quotes from this many files, and names the others.
 const FILES: usize = 3;
 /// Sections of a task file that are about all its tasks.
-const REMARKS: Names = Names(
-    "notes|note|instructions|instructions for*|important|important notes|reminders|注意事项|备注",
-);
+const REMARKS: Names =
+    Names("notes|note|instructions|important|important notes|reminders|注意事项|备注");
 /// Of the other prose in a task file, so many passages from its end are background.
 const LAST_PASSAGES: usize = 3;
 /// More text than this above the entries of a log is no mere preamble.

@@ -6,7 +6,7 @@ use super::{Prelude, Section, SectionKind};
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::memory::label::Names;
-use crate::memory::passage::{Document, Passage, Topic};
+use crate::memory::passage::{Passage, Topic};
 
 const PRINCIPLES: Names = Names("principles");
 const CONSTRAINTS: Names = Names("constraints");
@@ -21,8 +21,7 @@ const EXCERPT_BYTES: usize = 300;
 pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
     let mut ranked: Vec<_> =
         notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
-    ranked
-        .sort_by_key(|note| (!has_rules(&note.document), !note.is_plan, !note.holds(Holds::Rules)));
+    ranked.sort_by_key(|note| (!has_rules(note), !note.is_plan, !note.holds(Holds::Rules)));
     let mut sections = Vec::new();
     for note in ranked {
         sections.push(match note.holds(Holds::Rules) {
@@ -32,15 +31,15 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
     }
     if has_other_convention(state, notes)
         && sections.iter().all(|section| section.blocks.is_empty())
-        && let Some(note) = NoteDocument::of_instructions(state, has_rules)
+        && let Some(note) = NoteDocument::instructions(state).find(has_rules)
     {
         sections.push(section(&note, note.document.on(Topic::Rules), prelude));
     }
     add_some(sections, prelude);
 }
 
-fn has_rules(document: &Document) -> bool {
-    document.on(Topic::Rules).next().is_some()
+fn has_rules(note: &NoteDocument) -> bool {
+    note.document.on(Topic::Rules).next().is_some()
 }
 
 fn section<'p>(
@@ -57,7 +56,7 @@ fn of_rule_book(note: &NoteDocument, prelude: &mut Prelude) -> Section {
     let passages = &note.document.passages;
     let all: Vec<_> = passages.iter().filter(|passage| !passage.text.is_empty()).collect();
     let is_small = all.iter().map(|passage| passage.text.len()).sum::<usize>() <= SMALL_BYTES;
-    if is_small || !has_rules(&note.document) || prelude.budget.is_none() {
+    if is_small || !has_rules(note) || prelude.budget.is_none() {
         return section(note, all, prelude);
     }
     let (mut chosen, mut others): (Vec<&Passage>, Vec<_>) =

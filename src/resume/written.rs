@@ -39,7 +39,14 @@ pub(super) struct NewLines {
 }
 
 /// The new lines of the notes that changed last. A note that is new as a whole has none.
-pub(super) fn read(state: &State<'_>, notes: &[NoteDocument]) -> Result<Vec<NewLines>> {
+pub(super) fn read(
+    state: &State<'_>,
+    notes: &[NoteDocument],
+    budget: Option<usize>,
+) -> Result<Vec<NewLines>> {
+    if budget.is_some_and(|budget| budget < LEAST_BUDGET) {
+        return Ok(Vec::new());
+    }
     let is_by_command = |note: &NoteDocument| {
         is_kept_by_commands(state, &note.path)
             || note.holds(Holds::Log) && state.records.last().is_some_and(|r| r.event.is_some())
@@ -47,13 +54,13 @@ pub(super) fn read(state: &State<'_>, notes: &[NoteDocument]) -> Result<Vec<NewL
     let working = notes.iter().filter(|note| WORKING.iter().any(|job| note.holds(*job)));
     let mut aged = Vec::new();
     for note in working.filter(|note| !is_by_command(note)).take(ASKED_NOTES) {
-        aged.push((state.notes.work_since(&note.path)?.commits, note));
+        aged.push((state.notes.work_since(&note.path)?, note));
     }
-    let newest = aged.iter().map(|(age, _)| *age).min();
-    aged.retain(|(age, _)| Some(*age) == newest);
+    let newest = aged.iter().map(|(since, _)| since.commits).min();
+    aged.retain(|(since, _)| Some(since.commits) == newest);
     let mut changes = Vec::new();
-    for (_, note) in aged {
-        let Some(old) = state.notes.before_last_change(&note.path)? else { continue };
+    for (since, note) in aged {
+        let Some(old) = state.notes.before_last_change(&note.path, since)? else { continue };
         let new = state.notes.current(&note.path)?.unwrap_or_default();
         if old.len().max(new.len()) <= NOTE_BYTES {
             let (path, command) = (note.path.clone(), note.command.clone());
@@ -93,7 +100,7 @@ fn is_news(line: &str, known: &str) -> bool {
 
 /// For each of `changes`, a section of the lines that the `prelude` does not have.
 pub(super) fn sections(changes: &[NewLines], prelude: &str, budget: Option<usize>) -> Vec<Section> {
-    if changes.is_empty() || budget.is_some_and(|budget| budget < LEAST_BUDGET) {
+    if changes.is_empty() {
         return Vec::new();
     }
     let (shown, mut sections) = (words(prelude.as_bytes()), Vec::new());

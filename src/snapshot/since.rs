@@ -114,12 +114,12 @@ impl Snapshot<'_> {
         Ok(commits.into_iter().map(|(_, subject)| subject).collect())
     }
 
-    /// The file at `path` as it was before its last change, committed or not.
-    pub fn before_last_change(&self, path: &str) -> Result<Option<Blob>> {
+    /// The file at `path` as it was before its last change, committed or not, given the work `since`.
+    pub fn before_last_change(&self, path: &str, since: WorkSince) -> Result<Option<Blob>> {
         if self.is_edited(path)? {
             return self.committed(path);
         }
-        match self.work_since(path)?.before.filter(|_| !self.repo.is_partial()) {
+        match since.before.filter(|_| !self.repo.is_partial()) {
             Some(before) => self.at(before)?.committed(path),
             None => Ok(None),
         }

@@ -12,11 +12,12 @@ pub fn commit(repo: &Sandbox, path: &str, subject: &str) {
     repo.commit(subject).ok();
 }
 
-fn stories() -> Sandbox {
-    let story = |id: usize, title: &str| {
-        format!(r#"{{"id": "US-00{id}", "title": "{title}", "passes": false}}"#)
+/// A `prd.json` with a story for each title. The first `passing` of them pass.
+fn stories(titles: &[&str], passing: usize) -> Sandbox {
+    let story = |(id, title): (usize, &&str)| {
+        format!(r#"{{"id": "US-00{id}", "title": "{title}", "passes": {}}}"#, id <= passing)
     };
-    let stories = [story(1, "Dial"), story(2, "Bell"), story(3, "Case")].join(",");
+    let stories = Vec::from_iter((1..).zip(titles).map(story)).join(",");
     with_notes(&[("prd.json", &format!(r#"{{"userStories": [{stories}]}}"#))])
 }
 
@@ -34,7 +35,7 @@ fn unticked_plan() -> Sandbox {
 
 #[test]
 fn an_item_that_a_later_commit_names_is_passed() {
-    let repo = stories();
+    let repo = stories(&["Dial", "Bell", "Case"], 0);
     commit(&repo, "NOTES.md", "Think about US-001");
     commit(&repo, "dial.py", "WIP: US-001");
     assert!(repo.prelude()["next"]["id"] == "US-001");
@@ -51,7 +52,7 @@ fn an_item_that_a_later_commit_names_is_passed() {
 
 #[test]
 fn a_list_that_changed_after_the_commit_has_the_last_word() {
-    let repo = stories();
+    let repo = stories(&["Dial", "Bell", "Case"], 0);
     commit(&repo, "dial.py", "feat: US-001");
     repo.edit("prd.json", "Case", "Steel case");
     assert_next(&repo, "Dial");
@@ -174,7 +175,7 @@ fn a_commit_that_was_asked_for_is_made_once_its_note_is_committed() {
 
 #[test]
 fn of_lists_that_are_alike_the_one_in_use_leads() {
-    let repo = stories();
+    let repo = stories(&["Dial", "Bell", "Case"], 0);
     let newer = r#"{"userStories": [{"title": "Door", "passes": false}]}"#;
     commit(&repo, "scripts/ralph/prd.json", newer);
     assert_next(&repo, "Door");
@@ -203,11 +204,7 @@ fn a_pointer_at_finished_work_gives_way_to_later_open_work() {
 
 #[test]
 fn stories_are_passed_in_order_once_commits_name_three() {
-    let story = |id: usize| {
-        format!(r#"{{"id": "US-00{id}", "title": "Part {id}", "passes": {}}}"#, id == 1)
-    };
-    let stories = Vec::from_iter((1..=6).map(story)).join(",");
-    let repo = with_notes(&[("prd.json", &format!(r#"{{"userStories": [{stories}]}}"#))]);
+    let repo = stories(&["Part 1", "Part 2", "Part 3", "Part 4", "Part 5", "Part 6"], 1);
     commit(&repo, "oven.py", "Finish US-003");
     commit(&repo, "oven.py", "Finish US-004");
     assert_next(&repo, "Part 2");

@@ -28,6 +28,15 @@ pub fn has_parts_left(items: &[WorkItem]) -> Vec<bool> {
     left
 }
 
+/// For each item, whether it has parts and all of them are closed.
+pub fn is_closed_in_parts(items: &[WorkItem]) -> Vec<bool> {
+    let (left, mut closed) = (has_parts_left(items), vec![false; items.len()]);
+    for whole in items.iter().filter_map(|item| item.parent) {
+        closed[whole] = !left[whole];
+    }
+    closed
+}
+
 fn places(items: &[WorkItem]) -> HashMap<&str, usize> {
     items.iter().map(|item| &*item.id).zip(0..).collect()
 }

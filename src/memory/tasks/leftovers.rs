@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::priority::ranks_work;
 use crate::memory::date::WrittenDate;
-use crate::memory::items::{WorkItem, has_parts_left};
+use crate::memory::items::{WorkItem, is_closed_in_parts};
 use crate::memory::label::{ItemState, LAST, Label, MEDIUM, Names};
 use crate::memory::outline::{Node, Outline};
 
@@ -33,14 +33,13 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
     let outline = Outline::parse(bytes);
     let start = start_of_last_piece(&outline, items);
     let ticks = ticks_ahead(&outline, items);
-    let (parts_left, mut has_parts) = (has_parts_left(items), vec![false; items.len()]);
-    items.iter().filter_map(|item| item.parent).for_each(|whole| has_parts[whole] = true);
+    let closed_in_parts = is_closed_in_parts(items);
     let is_in_hand = in_hand(&outline);
     let ranks = items.iter().enumerate().map(|(at, item)| {
         let node = outline.nodes.partition_point(|node| node.line.number < item.line);
         let last_line = item.line + item.text.lines().count().saturating_sub(1);
-        let is_passed_by = ticks.get(&item.line).is_some_and(|from| *from > last_line)
-            || has_parts[at] && !parts_left[at];
+        let is_passed_by =
+            ticks.get(&item.line).is_some_and(|from| *from > last_line) || closed_in_parts[at];
         if item.line < start {
             Some(LEFTOVER)
         } else if item.state != ItemState::Open || item.priority.is_some_and(|own| own != MEDIUM) {

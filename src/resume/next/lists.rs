@@ -62,9 +62,10 @@ pub(super) fn all<'s>(
     for note in notes.iter().filter(|note| note.holds(Holds::Plan) && !note.is_plan) {
         if has_own_steps(&note.path) && !is_kept_by_commands(state, &note.path) {
             let steps = Plan::parse(&note.bytes).steps;
-            let is_new = config.work_of(&note.path).is_some()
-                && !has_work_followed(state.notes.work_since(&note.path)?);
-            let is_unticked = is_untouched(&steps) && !is_new;
+            // The plan of a unit is believed while it is new.
+            let is_unticked = is_untouched(&steps)
+                && (config.work_of(&note.path).is_none()
+                    || has_work_followed(state.notes.work_since(&note.path)?));
             lists.push(ItemList {
                 is_active: false,
                 is_unticked,
