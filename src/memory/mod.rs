@@ -1,6 +1,7 @@
 //! Memory files as text: read with byte ranges, edited by splicing, merged by entry.
 
 pub mod blocks;
+pub mod boxes;
 pub mod canon;
 pub mod conflict;
 pub mod cut;

@@ -4,9 +4,9 @@ use super::notes::NoteDocument;
 use super::{Prelude, Section, SectionKind};
 use crate::attempt::State;
 use crate::config::Holds;
+use crate::memory::boxes::Boxes;
 use crate::memory::label::Names;
 use crate::memory::passage::{Passage, Topic};
-use crate::snapshot::Boxes;
 
 /// Under a budget, a kind of section quotes from this many files, and names the others.
 const FILES: usize = 3;

@@ -8,7 +8,7 @@ use crate::attempt::{ActivePlan, State};
 use crate::config::Holds;
 use crate::git::Blob;
 use crate::memory::items::{ItemKind, WorkItem, wholes};
-use crate::memory::label::{ItemState, LAST, Label, Names, words};
+use crate::memory::label::{ItemState, LAST, Label, words};
 use crate::memory::tasks::{LEFTOVER, PASSED_BY};
 use crate::memory::trackers::Tracker;
 use crate::snapshot::{LEFT_BEHIND, LONG_AGO, MUCH_CODE, Snapshot, WorkSince};
@@ -75,7 +75,7 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
 }
 
 pub(super) fn has_work_followed(since: WorkSince) -> bool {
-    since.code_commits + since.code_with_it > 0 || since.commits >= QUIET_COMMITS
+    !since.is_ahead_of_code() || since.commits >= QUIET_COMMITS
 }
 
 /// Why `item`, the first that is ready in another convention's file, may not be next. The words
@@ -170,12 +170,6 @@ fn place_in(file: &[u8], text: &str) -> Option<(usize, usize)> {
 pub(super) fn outdated(since: WorkSince) -> String {
     let more = if since.code_commits >= LONG_AGO { " or more" } else { "" };
     format!("has not changed in {}{more} commits of code", since.code_commits.min(LONG_AGO))
-}
-
-/// An item such as "Commit the change" cannot be ticked in the commit that carries it out.
-pub(super) fn asks_for_a_commit(title: &str) -> bool {
-    Names("commit the|commit this|commit these|commit and|commit push|commit changes|commit all|review and commit|stage and commit")
-        .start(title.as_bytes())
 }
 
 pub(super) fn is_untouched(items: &[WorkItem]) -> bool {

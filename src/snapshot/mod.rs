@@ -24,7 +24,7 @@ pub use work::ASKED_WORK;
 use crate::config::{CONFIG_PATH, Config};
 use crate::git::{Blob, FileKind, Id, Listing, Repo, Select, TreeEntry};
 
-pub use layout::{AGENT_FILES, Boxes};
+pub use layout::AGENT_FILES;
 pub use phases::PhaseFolder;
 pub use since::{LEFT_BEHIND, LONG_AGO, MUCH_CODE, WorkSince};
 pub use tasks::TaskList;

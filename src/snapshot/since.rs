@@ -36,6 +36,13 @@ pub struct WorkSince {
     pub before: Option<Id>,
 }
 
+impl WorkSince {
+    /// Whether no code came with the note's last change, or after it.
+    pub fn is_ahead_of_code(self) -> bool {
+        self.code_commits + self.code_with_it == 0
+    }
+}
+
 fn may_hold_code(folder: &str) -> bool {
     !folder.starts_with('.')
 }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::layout::{Boxes, is_about_its_folder, is_dated};
+use super::layout::{is_about_its_folder, is_dated};
 use super::{LEFT_BEHIND, Snapshot};
 use crate::config::{Holds, WorkReason, file_name};
 use crate::git::{FileKind, Id, Listing, Select};
+use crate::memory::boxes::Boxes;
 use crate::memory::text::same_text;
 
 /// How many commits are read to find which unit changed last.
@@ -42,6 +43,12 @@ impl WorkUnit {
     fn is_old(&self, notes: &Snapshot<'_>) -> bool {
         let age = |path: &String| notes.work_since(path).map_or(0, |since| since.code_commits);
         self.files.iter().all(|path| age(path) >= LEFT_BEHIND)
+    }
+
+    /// Whether one of its files was created since the last code.
+    fn is_new(&self, notes: &Snapshot<'_>) -> bool {
+        let mut ages = self.files.iter().filter_map(|path| notes.work_since(path).ok());
+        ages.any(|since| since.is_first_version && since.is_ahead_of_code())
     }
 
     /// Whether its open boxes are leftovers, given that `last` is the unit that changed last.
@@ -171,6 +178,12 @@ impl Units {
         let recent: Vec<_> = self.by_recency().filter(|name| names.contains(name)).collect();
         let last = *recent.iter().find(|name| self.0[**name].steps.is_some()).or(recent.first())?;
         let open = recent.iter().copied().find(|name| self.0[*name].is_open());
+        let (newest, unit) = (recent[0], &self.0[recent[0]]);
+        let is_in_hand =
+            |name: &str| self.0[name].boxes.ticked > 0 && !self.0[name].is_left_behind(unit, notes);
+        if unit.age != self.0[last].age && !open.is_some_and(is_in_hand) && unit.is_new(notes) {
+            return Some((newest, WorkReason::LastChange));
+        }
         let Some(open) = open.filter(|name| !self.0[*name].is_left_behind(&self.0[last], notes))
         else {
             return Some((last, WorkReason::LastChange));

@@ -400,3 +400,69 @@ fn a_finished_task_list_does_not_hide_a_new_plan() {
     repo.commit("Plan the bell").ok();
     assert_next(&repo, "Cast");
 }
+
+#[test]
+fn a_new_design_waits_for_its_plan_until_code_follows_it() {
+    let (design, plan) = ("specs/2026-05-02-bell-design.md", "plans/2026-05-02-bell.md");
+    let [design, plan] = [design, plan].map(|path| format!("docs/superpowers/{path}"));
+    let older = |boxes: &str| {
+        let repo = with_notes(&[("docs/superpowers/plans/2026-05-01-dial.md", boxes)]);
+        build(&repo, 1);
+        repo.write(&design, "# Brass bell\nIt rings.\n");
+        repo.commit("Design the bell").ok();
+        repo
+    };
+    assert_next(&older(HALF_DONE), "Ring the bell");
+    let repo = older("- [ ] Draw it\n- [ ] Paint it\n");
+    assert_next(&repo, "Write the plan for: Brass bell");
+    build(&repo, 1);
+    assert!(repo.prelude()["next"].is_null());
+    repo.write(&plan, "### Task 1: Cast it\n### Task 2: Hang it\n");
+    assert_next(&repo, "Cast it");
+}
+
+#[test]
+fn words_that_are_as_new_as_the_plan_lead_its_phase() {
+    let plan =
+        "### Phase 1: Dial\n- [x] Draw it\n### Phase 2: Bell\n- [ ] Cast it\n- [ ] Hang it\n";
+    let log = "## 2026-05-01\nCast the bell.\n### Next steps\n- Drill the hook\n";
+    let repo = with_notes(&[("task_plan.md", plan), ("progress.md", log)]);
+    assert_next(&repo, "Bell");
+    repo.resume().says("# Next: step 2\nDrill the hook (progress.md)\n");
+    repo.edit("task_plan.md", "[ ] Cast", "[x] Cast");
+    repo.commit("Cast it").ok();
+    repo.resume().says("# Next: step 2\n### Phase 2: Bell\n");
+}
+
+#[test]
+fn a_step_that_lacks_only_its_commit_is_done_by_that_commit() {
+    let plan = "### Task 1: Dial\n- [x] Step 1: Draw it\n- [ ] **Step 2: Commit**\n\
+                ### Task 2: Bell\n- [ ] Step 1: Cast it\n- [ ] **Step 2: Commit**\n";
+    let (repo, path) = (with_notes(&[("a.py", "")]), "docs/superpowers/plans/2026-05-01-oven.md");
+    repo.write(path, plan);
+    assert_next(&repo, "Dial");
+    repo.commit("Draw the dial").ok();
+    assert_next(&repo, "Bell");
+}
+
+#[test]
+fn what_is_next_may_be_a_whole_file_a_later_list_or_the_list_of_a_plan() {
+    let handoff = "# Oven\n## Next steps\n### Dial\n- [x] Draw it\n## Start here\n- Ring it\n";
+    let plan = "# Oven\n## Completed\n1. Draw it\n2. Paint it\n## Next\n1. Ring it\n2. Ship it\n";
+    for file in [
+        (".claude/NEXT_STEPS.md", "# Next steps\n> Keep this list short.\n\n- Ring it\n"),
+        ("HANDOFF.md", handoff),
+        ("HANDOFF.md", "# Oven\n## Next plans\n- Ring it\n"),
+        ("docs/exec-plans/active/oven.md", plan),
+    ] {
+        let repo = with_notes(&[file]);
+        build(&repo, 1);
+        assert_next(&repo, "Ring it");
+    }
+}
+
+#[test]
+fn the_status_of_a_project_is_no_task() {
+    let list = "# Plan\n## Project Overview\nStatus: In progress\n## Bell\nStatus: pending\n";
+    assert_next(&with_notes(&[("@fix_plan.md", list)]), "Bell");
+}

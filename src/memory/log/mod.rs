@@ -94,6 +94,9 @@ impl<'a> Log<'a> {
             }
             entries[..on_top].reverse();
         }
+        if order == Order::OldestFirst {
+            move_late_sessions_down(&mut entries);
+        }
         Self { bytes, entries, standing, order }
     }
 
@@ -132,6 +135,18 @@ fn appended(entries: &[Entry<'_>]) -> usize {
 fn counts_down(entries: &[Entry<'_>]) -> bool {
     let numbers: Option<Vec<_>> = entries.iter().map(|e| session_number(e.heading)).collect();
     numbers.is_some_and(|numbers| numbers.is_sorted_by(|above, below| above > below))
+}
+
+/// In a log that grew at its end and then on top, the sessions on top follow those below them.
+fn move_late_sessions_down(entries: &mut [Entry<'_>]) {
+    let numbers: Vec<_> = entries.iter().map_while(|e| session_number(e.heading)).collect();
+    let falls = numbers.windows(2).take_while(|pair| pair[0].checked_sub(1) == Some(pair[1]));
+    let (on_top, below) = numbers.split_at(numbers.len().min(falls.count() + 1));
+    let is_later = below.iter().max().map(|highest| highest + 1) == on_top.last().copied();
+    if is_later && below.first() < below.last() {
+        entries[..on_top.len()].reverse();
+        entries[..numbers.len()].rotate_left(on_top.len());
+    }
 }
 
 fn were_written_on_top(entries: &[Entry<'_>]) -> bool {
@@ -273,6 +288,18 @@ mod tests {
                 String::from_iter(entries.iter().map(|entry| char::from(entry.heading[9])))
             };
             assert_eq!([read(Policy::GrowOnly), read(Policy::AppendOnly)], [by_dates, appended]);
+        }
+    }
+
+    #[test]
+    fn sessions_on_top_that_count_on_from_the_last_are_the_newest() {
+        for (written, expected) in
+            [("54123", "12345"), ("3124", "3124"), ("9123", "9123"), ("321", "123"), ("1", "1")]
+        {
+            let text: String = written.chars().map(|n| format!("## Session {n}\n")).collect();
+            let entries = Log::under(Policy::AppendOnly, text.as_bytes()).entries;
+            let numbers = entries.iter().map(|entry| char::from(entry.heading[8]));
+            assert_eq!(String::from_iter(numbers), expected);
         }
     }
 

@@ -4,6 +4,7 @@ mod headings;
 mod template;
 mod topic;
 
+use super::boxes::Boxes;
 use super::label::{ItemState, Label, Names, key_and_value, plain};
 use super::markdown::{Item, prose};
 use super::outline::{BOLD_LEVEL, Node, Outline};
@@ -78,7 +79,8 @@ impl Document {
         for (at, node) in headings.iter().enumerate() {
             let mut passage = untitled(&text[node.line.end..start_of(at + 1)]);
             let named = Topic::of(node.text);
-            if outline.is_title(node) && !matches!(named, Some(Topic::Goal | Topic::Summary)) {
+            let is_topic = matches!(named, Some(Topic::Goal | Topic::Summary | Topic::Next));
+            if outline.is_title(node) && !is_topic {
                 document.title = telling_title(node.text);
             } else {
                 let above = outline.headings_above(node).next();
@@ -171,7 +173,10 @@ impl Document {
 
     /// What it says is next: a section of that name, or a `Next:` line.
     pub fn next(&self) -> Option<String> {
-        let named = self.on(Topic::Next).next().map(|passage| match passage.is_named {
+        let is_left = |passage: &&Passage| {
+            passage.is_named || !Boxes::of(passage.text.as_bytes()).are_all_ticked()
+        };
+        let named = self.on(Topic::Next).find(is_left).map(|passage| match passage.is_named {
             true => passage.text.clone(),
             false => format!("{}\n{}", passage.heading, passage.text),
         });

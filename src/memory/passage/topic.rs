@@ -100,7 +100,8 @@ const NEXT: Names = Names(
 );
 /// What may be next, as "Next.js" and "Next release" are not.
 const WORK_KINDS: Names = Names(
-    "step*|action*|task*|slice|milestone|story|feature*|phase|goal*|item*|work|move|focus|priorit*|module|iteration|sprint",
+    "step*|action*|task*|slice|milestone|story|feature*|phase|goal*|item*|work|move|focus|priorit*|module|iteration|sprint|\
+     plan|plans|backlog",
 );
 /// Words that may stand before a name without changing it: "Project overview".
 const QUALIFIERS: &str = "project |product |core |main |overall |the |our |current |\

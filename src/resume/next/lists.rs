@@ -18,8 +18,7 @@ use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{
-    MOVED_ON, PlanUse, asks_for_a_commit, doubt, doubt_of_standstill, has_work_followed,
-    is_untouched, outdated,
+    MOVED_ON, PlanUse, doubt, doubt_of_standstill, has_work_followed, is_untouched, outdated,
 };
 
 pub(super) struct ItemList<'s> {
@@ -88,7 +87,7 @@ impl ItemList<'_> {
             return first.map(|item| NextClaim::of(state, self.path, self.next(item))).transpose();
         }
         spent::close(self.items.to_mut(), self.tracker);
-        let first = next_ready(&self.items).filter(|first| asks_for_a_commit(&first.title));
+        let first = next_ready(&self.items).filter(|first| spent::lacks_only_a_commit(first));
         if let Some(id) = first.map(|first| first.id.clone())
             && !state.notes.is_edited(self.path)?
         {

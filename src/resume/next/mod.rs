@@ -5,6 +5,7 @@ mod claim;
 mod lists;
 mod phases;
 mod spent;
+mod unplanned;
 mod words;
 
 use anyhow::Result;
@@ -47,15 +48,22 @@ impl Next {
         let (kind, id, title, text) = (Some(kind), Some(id), Some(title), Some(text));
         Self { kind, id, title, text, ..Self::default() }
     }
+
+    /// Puts on top of its text the `words` of `path`, which say more closely what to do.
+    fn lead_with(&mut self, words: &str, path: &str) {
+        self.text = Some(format!("{words} ({path})\n\n{}", self.text.take().unwrap_or_default()));
+        self.path = Some(path.to_owned());
+    }
 }
 
-/// The first claim that nothing speaks against or, failing that, the first claim.
+/// The claim that is believed or, failing that, the first claim.
 fn find(state: &State<'_>, notes: &[NoteDocument], plan_use: PlanUse) -> Result<Option<NextClaim>> {
     let (mut claims, plan_use) = match phases::claim(state, plan_use)? {
         None => (Vec::new(), plan_use),
         Some(PhaseClaim::Open(claim)) => (vec![claim], plan_use),
         Some(PhaseClaim::LacksItsTick(claim)) => (vec![claim], PlanUse::Leftover),
     };
+    let has_phase_folders = !claims.is_empty();
     claims.extend(lists::named_step(state, notes, plan_use)?);
     let mut finished = Vec::new();
     for mut list in lists::all(state, notes, plan_use)? {
@@ -73,11 +81,21 @@ fn find(state: &State<'_>, notes: &[NoteDocument], plan_use: PlanUse) -> Result<
         claims.extend(words::claims(state, notes, &finished)?);
     }
     words::put_log_first(state, &mut claims);
-    let believed = || claims.iter().enumerate().filter(|(_, claim)| claim.doubt.is_none());
-    let newest = believed().map(|(_, claim)| claim.since.code_commits).min().unwrap_or(0);
-    let best = believed().find(|(_, claim)| claim.since.code_commits < newest + MOVED_ON);
-    let best = best.map_or(0, |(at, _)| at);
-    Ok(claims.into_iter().nth(best))
+    let Some(at) = believed(&claims) else {
+        return Ok(unplanned::claim(state, notes)?.or(claims.into_iter().next()));
+    };
+    let mut best = claims.remove(at);
+    if !has_phase_folders {
+        words::lead_with_words(&mut best, &claims);
+    }
+    Ok(Some(best))
+}
+
+/// The place of the first claim that nothing speaks against, and that is not much older than another.
+fn believed(claims: &[NextClaim]) -> Option<usize> {
+    let age = |claim: &NextClaim| claim.doubt.is_none().then_some(claim.since.code_commits);
+    let newest = claims.iter().filter_map(age).min()?;
+    claims.iter().position(|claim| age(claim).is_some_and(|age| age < newest + MOVED_ON))
 }
 
 pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {

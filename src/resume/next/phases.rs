@@ -86,6 +86,7 @@ fn open_plan(notes: &Snapshot<'_>, phase: &PhaseFolder, step: Option<&WorkItem>)
 /// The step of the roadmap, led by its open `plan`.
 fn leading(plan: Next, step: Option<&WorkItem>) -> Next {
     let (Some(step), Some(text), Some(path)) = (step, &plan.text, &plan.path) else { return plan };
-    let text = format!("{text} ({path})\n\n{}", step.text);
-    Next { text: Some(text), path: plan.path, ..Next::of_item(step) }
+    let mut next = Next::of_item(step);
+    next.lead_with(text, path);
+    next
 }

@@ -1,11 +1,16 @@
 //! Open items that their own list shows to hold no work. Other conventions seldom go back to close them.
 
+use crate::memory::boxes::Boxes;
 use crate::memory::items::{WorkItem, has_parts_left, is_closed_in_parts};
-use crate::memory::label::{ItemState, Names};
+use crate::memory::label::{ItemState, Label, Names};
+use crate::memory::markdown::{Item, prose};
+use crate::memory::text::decode;
 use crate::memory::trackers::Tracker;
-use crate::snapshot::Boxes;
 
 const NO_WORK: Names = Names("none|none yet|nothing|nothing yet|n a");
+const COMMIT: Names = Names(
+    "commit the|commit this|commit these|commit and|commit push|commit changes|commit all|review and commit|stage and commit",
+);
 /// An issue in progress is forgotten once so many others were closed since it last changed.
 const CLOSED_MEANWHILE: usize = 10;
 
@@ -28,4 +33,21 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
             item.set_state(ItemState::Done);
         }
     }
+}
+
+/// A point such as "Commit the change" cannot be ticked in the commit that carries it out.
+pub(super) fn asks_for_a_commit(point: &str) -> bool {
+    let label = Label::parse(point.as_bytes());
+    let title = label.as_ref().map_or(point, |label| &label.title).as_bytes();
+    COMMIT.start(title) || Names("commit").name(title)
+}
+
+/// Whether `item` asks for a commit, or is ticked but for the box that does.
+pub(super) fn lacks_only_a_commit(item: &WorkItem) -> bool {
+    let parts = prose(item.text.as_bytes()).into_iter().skip(1);
+    let boxes =
+        parts.filter_map(|line| Item::parse(line.text)).filter(|part| part.checkbox.is_some());
+    let (ticked, open): (Vec<_>, Vec<_>) = boxes.partition(|part| part.is_ticked());
+    asks_for_a_commit(&item.title)
+        || matches!(open[..], [last] if !ticked.is_empty() && asks_for_a_commit(&decode(last.text)))
 }

@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use super::claim::{NextClaim, is_kept_by_commands};
+use super::spent::asks_for_a_commit;
 use super::{Next, TITLE_BYTES};
 use crate::attempt::{Record, State};
 use crate::config::Holds;
 use crate::memory::date::WrittenDate;
 use crate::memory::entry::Field;
-use crate::memory::items::{WorkItem, next_ready};
+use crate::memory::items::{ItemKind, WorkItem, next_ready};
 use crate::memory::label::{ItemState, Names, plain};
 use crate::memory::markdown::Item;
 use crate::memory::passage::{Document, Topic};
@@ -16,9 +17,7 @@ use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
 use crate::memory::text::clip;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
-use crate::resume::stale::{
-    MOVED_ON, asks_for_a_commit, doubt_of_standstill, doubt_of_words, outdated, priority_of,
-};
+use crate::resume::stale::{MOVED_ON, doubt_of_standstill, doubt_of_words, outdated, priority_of};
 
 /// Words under "Next" which say that nothing is.
 const NOTHING: Names = Names(
@@ -76,6 +75,21 @@ pub(super) fn put_log_first(state: &State<'_>, claims: &mut [NextClaim]) {
     }
 }
 
+/// A step may be a whole phase. Words that are no older than its plan tell where in it the work stands.
+pub(super) fn lead_with_words(step: &mut NextClaim, others: &[NextClaim]) {
+    let is_fresh = |claim: &&NextClaim| {
+        claim.next.kind.is_none()
+            && claim.doubt.is_none()
+            && claim.since.commits <= step.since.commits
+    };
+    if step.next.kind == Some(ItemKind::Step)
+        && let Some(words) = others.iter().find(is_fresh)
+        && let Some(point) = &words.next.title
+    {
+        step.next.lead_with(point, &words.path);
+    }
+}
+
 /// The log's last `next:`, unless the work has left the log behind.
 pub(super) fn last_note<'s>(state: &'s State<'_>) -> Result<Option<&'s str>> {
     let (note, log) = (state.next_note(), &state.notes.config.log.path);
@@ -91,7 +105,7 @@ pub(super) fn last_note<'s>(state: &'s State<'_>) -> Result<Option<&'s str>> {
 /// Each file with its words: the state, the newest entry, other working files and lessons, then the
 /// boxes of the state or of a log without entries, and the state's status.
 fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, String)> {
-    let of_note = |note: &NoteDocument| Some((note.path.clone(), note.document.next()?));
+    let of_note = |note: &NoteDocument| Some((note.path.clone(), next_in_note(note)?));
     let of_log = || Some((state.notes.config.log.path.to_string(), next_in_log(state)?));
     // What a unit's plan announces is its task list.
     let config = &state.notes.config;
@@ -113,6 +127,11 @@ fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, St
     said.extend(keepers.filter_map(|note| Some((note.path.clone(), first_open_box(note)?))));
     said.extend(states().filter_map(|note| Some((note.path.clone(), note.document.awaited()?))));
     said
+}
+
+fn next_in_note(note: &NoteDocument) -> Option<String> {
+    // The document of the active plan lacks the steps, which may be what stands under its "Next".
+    if note.is_plan { Document::parse(&note.bytes).next() } else { note.document.next() }
 }
 
 /// What the newest entry says is next. Some logs have a section for that beside their entries: it
@@ -152,7 +171,8 @@ fn first_point(text: &str, is_committed: bool) -> Option<String> {
         let indent = line.len() - line.trim_start().len();
         let item = Item::parse(line.as_bytes());
         let is_open_box = item.is_some_and(|item| item.checkbox.is_some() && !item.is_ticked());
-        if line.is_empty() || (indent > done_at && !is_open_box) {
+        let is_remark = line.starts_with('>');
+        if line.is_empty() || is_remark || (indent > done_at && !is_open_box) {
             continue;
         }
         let point = plain(item.map_or(line.as_bytes(), |item| item.text));

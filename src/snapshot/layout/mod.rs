@@ -14,7 +14,6 @@ use serde::Deserialize;
 
 pub(super) use find::is_about_its_folder;
 pub use find::{AGENT_FILES, Place, SearchDepth};
-pub use proof::Boxes;
 pub(super) use proof::is_dated;
 pub use propose::{extend, propose};
 

@@ -4,8 +4,9 @@ use bstr::ByteSlice;
 
 use super::{LayoutFile, Proof};
 use crate::config::file_name;
+use crate::memory::boxes::Boxes;
 use crate::memory::date::Stamp;
-use crate::memory::markdown::{Item, headings, prose};
+use crate::memory::markdown::{headings, prose};
 use crate::memory::text::{filled_lines, split_mark};
 
 /// Below this many folders, a file needs a name or words of a convention's own.
@@ -105,36 +106,4 @@ pub(super) fn has_dated_entry(text: &[u8]) -> bool {
 /// Whether `name` starts with a date, as in `2026-02-03-bell`.
 pub(in crate::snapshot) fn is_dated(name: &str) -> bool {
     name.get(..10).is_some_and(|start| start.parse::<jiff::civil::Date>().is_ok())
-}
-
-/// The boxes of a Markdown file, outside its code blocks. Optional and struck ones do not count.
-#[derive(Clone, Copy, Default)]
-pub struct Boxes {
-    pub open: usize,
-    pub ticked: usize,
-}
-
-impl Boxes {
-    pub fn of(text: &[u8]) -> Self {
-        let mut boxes = Self::default();
-        for line in prose(text) {
-            let Some(item) = Item::parse(line.text) else { continue };
-            let after_box = line.text.find_byte(b']').map(|at| &line.text[at + 1..]);
-            let is_optional = matches!(after_box, Some([b'*', ..] | [b'\\', b'*', ..]));
-            if item.is_ticked() {
-                boxes.ticked += 1;
-            } else if item.checkbox.is_some() && !is_optional && !item.text.starts_with(b"~~") {
-                boxes.open += 1;
-            }
-        }
-        boxes
-    }
-
-    pub fn are_all_ticked(self) -> bool {
-        self.ticked > 0 && self.open == 0
-    }
-
-    pub fn any(self) -> bool {
-        self.open + self.ticked > 0
-    }
 }
