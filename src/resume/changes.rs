@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::notes::{NoteDocument, has_other_convention};
-use super::stale::MOVED_ON;
 use super::{Block, Prelude, Section, SectionKind};
 use crate::atomic::UNFINISHED;
 use crate::attempt::State;
 use crate::git::{FileStat, Id, StatusLine};
 use crate::memory::text::{count, one_line};
+use crate::snapshot::MOVED_ON;
 
 const LAST_COMMITS: usize = 4;
 

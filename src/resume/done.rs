@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::notes::NoteDocument;
 use super::queue::list_command;
-use super::{Block, Prelude, Section, SectionKind, bullet};
+use super::{Block, Prelude, Section, SectionKind, bullet, show_command};
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::guard::secrets::mask_text;
@@ -19,7 +19,7 @@ use crate::snapshot::{Snapshot, TaskList};
 const DONE_LAST: usize = 2;
 const TITLE_BYTES: usize = 120;
 
-/// Of the task list or, without one, of the boxes in a plan.
+/// Of the task list or, without one, of the boxes in a plan or in the unit that was archived last.
 pub(super) fn gather(
     state: &State<'_>,
     notes: &[NoteDocument],
@@ -32,9 +32,14 @@ pub(super) fn gather(
         Some(list) => (list, state.next_of(ItemKind::Task), list_command(state)),
         None => {
             let is_plan = |note: &&NoteDocument| note.holds(Holds::Plan) && !note.is_ours;
-            let Some(plan) = notes.iter().find(is_plan) else { return Ok(()) };
-            boxes = TaskList::parse(&plan.path, &plan.bytes, None)?;
-            (&boxes, None, plan.command.clone())
+            let list = match notes.iter().find(is_plan) {
+                Some(plan) => Some(TaskList::parse(&plan.path, &plan.bytes, None)?),
+                None if config.has_work() => state.notes.last_archived_list()?,
+                None => None,
+            };
+            let Some(list) = list else { return Ok(()) };
+            boxes = list;
+            (&boxes, None, show_command(state, &boxes.path, false))
         }
     };
     let mut done = newly_done(&state.notes, list)?;

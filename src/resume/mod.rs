@@ -11,6 +11,7 @@ mod fit;
 mod gist;
 mod goal;
 mod human;
+mod last_change;
 mod lessons;
 mod log;
 mod next;
@@ -109,7 +110,7 @@ pub fn for_subagent(notebook: &Notebook) -> Result<String> {
         section.blocks.truncate(section.pinned);
         section.part != SectionKind::Handoff && section.pinned > 0
     });
-    next::gather(&state, &notes, &mut prelude);
+    next::gather(&state, &notes, &last_change::read(&state, &notes)?, &mut prelude);
     let has_next = prelude.next.is_some();
     prelude.sections.retain(|section| has_next || section.part != SectionKind::Next);
     prelude.warnings.clear();
@@ -167,7 +168,8 @@ impl Prelude {
         goal::gather(state, notes, self);
         self.try_to(|prelude| canon::gather(state, prelude));
         human::gather(state, self);
-        next::gather(state, notes, self);
+        let changes = self.or_warn(last_change::read(state, notes)).unwrap_or_default();
+        next::gather(state, notes, &changes, self);
         self.try_to(|prelude| plan::gather(state, notes, prelude));
         self.try_to(|prelude| queue::gather(state, prelude));
         self.try_to(|prelude| done::gather(state, notes, prelude));
@@ -179,8 +181,7 @@ impl Prelude {
         self.try_to(|prelude| log::gather(state, notes, prelude));
         self.try_to(|prelude| changes::gather_commits(state, notes, prelude));
         self.try_to(|prelude| gist::gather(state, prelude));
-        self.written_last =
-            self.or_warn(written::read(state, notes, self.budget)).unwrap_or_default();
+        self.written_last = written::read(&changes, self.budget);
     }
 
     fn try_to(&mut self, gather: impl FnOnce(&mut Self) -> Result<()>) {

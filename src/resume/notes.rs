@@ -16,7 +16,7 @@ use crate::memory::cut::without;
 use crate::memory::items::WorkItem;
 use crate::memory::lessons::{Purpose, Scratchpad};
 use crate::memory::log::Log;
-use crate::memory::passage::{Document, Passage, Topic};
+use crate::memory::passage::{Document, Passage, Topic, yaml_as_markdown};
 use crate::memory::text::lines;
 use crate::memory::trackers;
 use crate::snapshot::AGENT_FILES;
@@ -158,6 +158,7 @@ fn read_one(state: &State<'_>, file: &NoteFile, limit: usize) -> Result<Option<N
     let whole = match is_dated {
         true if config.is_ours(path) => Blob::default(),
         true => above_entries(&bytes).into(),
+        false if path.ends_with(".yaml") => yaml_as_markdown(&bytes).into_bytes().into(),
         false => bytes,
     };
     let bytes = &whole[..whole.len().min(limit)];

@@ -11,14 +11,12 @@ use crate::memory::items::{ItemKind, WorkItem, wholes};
 use crate::memory::label::{ItemState, LAST, Label, words};
 use crate::memory::tasks::{LEFTOVER, PASSED_BY};
 use crate::memory::trackers::Tracker;
-use crate::snapshot::{LEFT_BEHIND, LONG_AGO, MUCH_CODE, Snapshot, WorkSince};
+use crate::snapshot::{LEFT_BEHIND, LONG_AGO, MOVED_ON, MUCH_CODE, Snapshot, WorkSince};
 
 /// A file without a tick is left behind after this many commits.
 const QUIET_COMMITS: usize = 5;
 /// A list that nobody has ticked or even edited is, after this many commits of code.
 const UNHEEDED: usize = 2;
-/// So are items that later ticks have passed by, and a note that a newer one contradicts, after this many.
-pub(super) const MOVED_ON: usize = 3;
 /// Words on what is next may stand unchanged through this many commits of code, in a file that is kept up.
 const STANDING_WORDS: usize = 20;
 /// This many versions of a file are read to learn how long something has been next.

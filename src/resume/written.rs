@@ -2,25 +2,17 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-
-use super::next::is_kept_by_commands;
-use super::notes::NoteDocument;
+use super::last_change::NoteChange;
 use super::{Block, DEFAULT_BUDGET, Section, SectionKind};
-use crate::attempt::State;
-use crate::config::Holds;
 use crate::guard::secrets::mask_text;
 use crate::memory::label::{ItemState, words};
 use crate::memory::markdown::{Item, prose};
 use crate::memory::passage::filled;
 use crate::memory::text::{clip, decode};
 
-const WORKING: [Holds; 4] = [Holds::State, Holds::Log, Holds::Tasks, Holds::Plan];
-/// So many notes are asked for their age, and so many of those that changed together are quoted.
-const ASKED_NOTES: usize = 8;
+/// So many of the notes that changed together are quoted.
 const QUOTED_NOTES: usize = 2;
-/// Larger notes are not compared, and a change of more lines is a rewrite.
-const NOTE_BYTES: usize = 512 << 10;
+/// A change of more lines is a rewrite.
 const CHANGED_LINES: usize = 300;
 /// Under a budget, so many lines from the start of a change and from its end are quoted.
 const FIRST_LINES: usize = 4;
@@ -38,36 +30,16 @@ pub(super) struct NewLines {
     lines: Vec<String>,
 }
 
-/// The new lines of the notes that changed last. A note that is new as a whole has none.
-pub(super) fn read(
-    state: &State<'_>,
-    notes: &[NoteDocument],
-    budget: Option<usize>,
-) -> Result<Vec<NewLines>> {
+pub(super) fn read(changes: &[NoteChange<'_>], budget: Option<usize>) -> Vec<NewLines> {
     if budget.is_some_and(|budget| budget < LEAST_BUDGET) {
-        return Ok(Vec::new());
+        return Vec::new();
     }
-    let is_by_command = |note: &NoteDocument| {
-        is_kept_by_commands(state, &note.path)
-            || note.holds(Holds::Log) && state.records.last().is_some_and(|r| r.event.is_some())
+    let new_lines = |NoteChange { note, old, new }: &NoteChange<'_>| NewLines {
+        path: note.path.clone(),
+        command: note.command.clone(),
+        lines: added(old, new),
     };
-    let working = notes.iter().filter(|note| WORKING.iter().any(|job| note.holds(*job)));
-    let mut aged = Vec::new();
-    for note in working.filter(|note| !is_by_command(note)).take(ASKED_NOTES) {
-        aged.push((state.notes.work_since(&note.path)?, note));
-    }
-    let newest = aged.iter().map(|(since, _)| since.commits).min();
-    aged.retain(|(since, _)| Some(since.commits) == newest);
-    let mut changes = Vec::new();
-    for (since, note) in aged {
-        let Some(old) = state.notes.before_last_change(&note.path, since)? else { continue };
-        let new = state.notes.current(&note.path)?.unwrap_or_default();
-        if old.len().max(new.len()) <= NOTE_BYTES {
-            let (path, command) = (note.path.clone(), note.command.clone());
-            changes.push(NewLines { path, command, lines: added(&old, &new) });
-        }
-    }
-    Ok(changes)
+    changes.iter().map(new_lines).collect()
 }
 
 /// The lines of prose that `new` has and `old` has not. Other sections tell of boxes.

@@ -26,7 +26,7 @@ use crate::git::{Blob, FileKind, Id, Listing, Repo, Select, TreeEntry};
 
 pub use layout::AGENT_FILES;
 pub use phases::PhaseFolder;
-pub use since::{LEFT_BEHIND, LONG_AGO, MUCH_CODE, WorkSince};
+pub use since::{LEFT_BEHIND, LONG_AGO, MOVED_ON, MUCH_CODE, WorkSince};
 pub use tasks::TaskList;
 
 /// New bytes for some paths, or `None` to remove one.

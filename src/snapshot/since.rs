@@ -11,6 +11,8 @@ use crate::config::{CONFIG_PATH, file_name, is_under};
 use crate::git::{Blob, Id, Select};
 use crate::memory::text::same_text;
 
+/// A note that a newer one contradicts is left behind after this many commits of code.
+pub const MOVED_ON: usize = 3;
 /// A list that this many commits of code have passed is seldom ticked again.
 pub const LEFT_BEHIND: usize = 8;
 /// Counting stops at this many commits of code.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::layout::{is_about_its_folder, is_dated};
-use super::{LEFT_BEHIND, Snapshot};
+use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
 use crate::config::{Holds, WorkReason, file_name};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
@@ -39,10 +39,10 @@ impl WorkUnit {
         self.steps.is_some() && !self.boxes.are_all_ticked()
     }
 
-    /// Whether much code has come since any of its files changed.
-    fn is_old(&self, notes: &Snapshot<'_>) -> bool {
+    /// Whether so many `commits` of code have come since any of its files changed.
+    fn is_older_than(&self, commits: usize, notes: &Snapshot<'_>) -> bool {
         let age = |path: &String| notes.work_since(path).map_or(0, |since| since.code_commits);
-        self.files.iter().all(|path| age(path) >= LEFT_BEHIND)
+        self.files.iter().all(|path| age(path) >= commits)
     }
 
     /// Whether one of its files was created since the last code.
@@ -55,7 +55,7 @@ impl WorkUnit {
     fn is_left_behind(&self, last: &Self, notes: &Snapshot<'_>) -> bool {
         let is_nearly_done = self.boxes.ticked >= NEARLY_DONE * self.boxes.open.max(1);
         let is_outrun = self.age.is_none_or(|age| age > OTHERS_COMMITS);
-        self.age != last.age && (is_nearly_done || is_outrun || self.is_old(notes))
+        self.age != last.age && (is_nearly_done || is_outrun || self.is_older_than(MOVED_ON, notes))
     }
 }
 
@@ -162,7 +162,7 @@ impl Units {
         let age = |unit: &WorkUnit| unit.age.unwrap_or(usize::MAX);
         let Some(own) = self.0.get(name) else { return false };
         self.0.values().any(|other| other.is_open() && age(other) < age(own))
-            && (own.boxes.are_all_ticked() || own.is_old(notes))
+            && (own.boxes.are_all_ticked() || own.is_older_than(LEFT_BEHIND, notes))
     }
 
     pub fn open(&self) -> impl Iterator<Item = &str> {

@@ -422,16 +422,34 @@ fn a_new_design_waits_for_its_plan_until_code_follows_it() {
 }
 
 #[test]
-fn words_that_are_as_new_as_the_plan_lead_its_phase() {
-    let plan =
-        "### Phase 1: Dial\n- [x] Draw it\n### Phase 2: Bell\n- [ ] Cast it\n- [ ] Hang it\n";
-    let log = "## 2026-05-01\nCast the bell.\n### Next steps\n- Drill the hook\n";
-    let repo = with_notes(&[("task_plan.md", plan), ("progress.md", log)]);
-    assert_next(&repo, "Bell");
-    repo.resume().says("# Next: step 2\nDrill the hook (progress.md)\n");
-    repo.edit("task_plan.md", "[ ] Cast", "[x] Cast");
-    repo.commit("Cast it").ok();
-    repo.resume().says("# Next: step 2\n### Phase 2: Bell\n");
+fn what_was_written_last_replaces_older_words_and_leads_an_item() {
+    let handoff = "# Oven\n## Next steps\n- Draw the dial\n## Diary\nDrew some.\n";
+    for line in
+        ["Paused here. NEXT STEP: Drill the hook", "[2026-05-01 10:00] - Next: Drill the hook"]
+    {
+        let newer = format!("{handoff}{line}\n");
+        let repo = with_notes(&[("HANDOFF.md", handoff)]);
+        repo.write("HANDOFF.md", &newer);
+        assert_next(&repo, "Drill the hook");
+        repo.write(TASKS, HALF_DONE);
+        repo.commit("Pause").ok();
+        repo.resume().says("# Next: task T2\nWritten last: Drill the hook (HANDOFF.md)\n");
+        build(&repo, 3);
+        repo.resume().says("# Next: task T2\n- [ ] T2");
+    }
+    let repo = with_notes(&[("HANDOFF.md", handoff)]);
+    repo.write("HANDOFF.md", format!("{handoff}Next: Drill it\n\nNext: Hang it\n"));
+    assert_next(&repo, "Draw the dial");
+}
+
+#[test]
+fn the_examples_of_a_rule_book_are_not_next() {
+    let book = "# ExecPlans\n## Progress\n- [x] (2025-10-01 13:00Z) Example completed step.\n\
+                - [ ] Example incomplete step.\n\
+                - [ ] Example partially completed step (completed: X; remaining: Y).\n";
+    let repo = with_notes(&[(".codex/PLANS.md", book)]);
+    assert_eq!(repo.prelude()["plan"]["path"], ".codex/PLANS.md");
+    assert!(repo.prelude()["next"].is_null());
 }
 
 #[test]

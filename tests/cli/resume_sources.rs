@@ -108,10 +108,10 @@ fn a_long_file_of_rules_keeps_the_other_sections_that_demand_something() {
 }
 
 #[test]
-fn open_work_that_much_code_has_passed_gives_way_to_a_later_unit() {
+fn open_work_that_code_has_passed_gives_way_to_a_later_unit() {
     let repo = with_notes(&[("specs/001-dial/tasks.md", "- [x] T1 Draw\n- [ ] T2 Paint\n")]);
     commit(&repo, "specs/002-bell/tasks.md", "- [x] T1 Ring\n");
-    build(&repo, 7);
+    build(&repo, 2);
     assert_eq!(repo.prelude()["work"]["name"], "001-dial");
     build(&repo, 1);
     assert_eq!(repo.prelude()["work"]["name"], "002-bell");
@@ -162,4 +162,25 @@ fn a_name_of_a_note_is_not_enough_in_an_ordinary_project() {
     let names = ["src/ActiveContext.md", "docs/current-focus.md", "napkin.md", "progress.txt"];
     let repo = with_notes(&names.map(|name| (name, "# Reference\n## Task runner\nProse.\n")));
     repo.scratch(&["init", "--dry-run"]).ok().omits("living");
+}
+
+#[test]
+fn the_settings_of_openspec_give_the_project_and_its_rules() {
+    let settings = "schema: spec-driven\n# Add your tech stack.\ncontext: |\n  An oven timer.\n\n\
+                    # rules:\n#   - An example\nrules:\n  proposal:\n    - Stay under 500 words\n";
+    let repo = with_notes(&[("openspec/config.yaml", settings)]);
+    repo.resume().says("# Goal\nAn oven timer.\n").says("- Stay under 500 words");
+    repo.resume().omits("example").omits("spec-driven");
+}
+
+#[test]
+fn with_every_change_archived_the_last_one_is_the_progress() {
+    let repo = with_notes(&[
+        ("openspec/changes/archive/2026-05-01-dial/tasks.md", "- [x] 1.1 Draw the dial\n"),
+        ("openspec/changes/archive/2026-05-02-bell/tasks.md", "- [x] 1.1 Cast the bell\n"),
+    ]);
+    repo.resume().says("# Done last (openspec/changes/archive/2026-05-02-bell/tasks.md)\n");
+    repo.resume().says("Cast the bell").omits("dial");
+    repo.write("openspec/changes/door/tasks.md", "- [ ] 1.1 Hang the door\n");
+    repo.resume().omits("Cast the bell");
 }

@@ -1,17 +1,19 @@
 //! Any note as passages: the text under each heading, and the topic that the heading names.
 
 mod headings;
+mod labelled;
 mod template;
 mod topic;
 
 use super::boxes::Boxes;
-use super::label::{ItemState, Label, Names, key_and_value, plain};
-use super::markdown::{Item, prose};
+use super::label::{ItemState, Label, Names, plain};
 use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::decode;
 use headings::as_markdown;
-use topic::{is_unit, names_what_is_next, telling_title};
+use labelled::{each_labelled_next, labelled, labelled_next};
+use topic::{is_unit, telling_title};
 
+pub use headings::yaml_as_markdown;
 pub use template::{filled, without_empty_sections};
 pub use topic::{GOAL, Topic};
 
@@ -184,6 +186,16 @@ impl Document {
         named.or_else(|| general.find_map(|passage| labelled_next(&passage.text)))
     }
 
+    /// Each of its words on what is next, also those of steps, of entries and within a paragraph.
+    pub fn all_on_next(&self) -> Vec<String> {
+        let mut all = Vec::new();
+        for Passage { topic, is_named, text, .. } in &self.passages {
+            all.extend((*topic == Some(Topic::Next) && *is_named).then(|| text.clone()));
+            all.extend(each_labelled_next(text));
+        }
+        all
+    }
+
     /// A status of its state that names work which is about to be done: "Ready to execute".
     pub fn awaited(&self) -> Option<String> {
         let status = self.on(Topic::State).find_map(|state| labelled(&state.text, OWN_STATUS))?;
@@ -206,31 +218,4 @@ fn quoted_request(text: &str) -> Option<String> {
     let (_, request) = input.split_once(['"', '“', '「'])?;
     Some(request.trim_end_matches(['"', '”', '」']).to_owned())
         .filter(|request| !request.is_empty())
-}
-
-/// What follows `Name:` in `text`, with the lines that continue it.
-fn labelled(text: &str, names: Names) -> Option<String> {
-    labelled_by(text, |key| names.name(key))
-}
-
-fn labelled_next(text: &str) -> Option<String> {
-    labelled_by(text, names_what_is_next)
-}
-
-fn labelled_by(text: &str, is_key: impl Fn(&[u8]) -> bool) -> Option<String> {
-    let (line, value) = prose(text.as_bytes()).into_iter().find_map(|line| {
-        let (key, value) =
-            key_and_value(Item::parse(line.text).map_or(line.text, |item| item.text))?;
-        is_key(key).then_some((line, value))
-    })?;
-    let is_item = Item::parse(line.text).is_some();
-    let continues = |next: &&str| {
-        let has_label =
-            next.starts_with("**") || next.split(' ').take(3).any(|word| word.ends_with(':'));
-        next.starts_with(' ') || !(is_item || next.is_empty() || has_label)
-    };
-    let rest = text[line.end..].lines().skip_while(|next| value.is_empty() && next.is_empty());
-    let rest: Vec<_> = rest.take_while(continues).collect();
-    Some(format!("{}\n{}", decode(value), rest.join("\n")).trim().to_owned())
-        .filter(|text| !text.is_empty())
 }

@@ -96,7 +96,7 @@ pub const GOAL: Names = Names(
      objetivo*|objectif*|ziel|ziele|цель|цели|目标|目標|目的|목표",
 );
 const NEXT: Names = Names(
-    "next|next step*|next action*|next up|up next|next task|next session|next gate|next priorit*|next agent should|下一步|下次继续|次のステップ|siguiente|próximo",
+    "next|next step*|next action*|next up|up next|next task|next session|next gate|next priorit*|next agent should|immediate next*|下一步|下一步建议|下次继续|次のステップ|siguiente|próximo|próximo paso|próximo passo",
 );
 /// What may be next, as "Next.js" and "Next release" are not.
 const WORK_KINDS: Names = Names(

@@ -128,7 +128,9 @@ fn part(outline: &Outline<'_>, node: &Node<'_>, names: Names) -> Option<String> 
         (Some(value), LineKind::Heading(_)) if !value.is_empty() => value,
         (_, LineKind::Heading(_))
             if names.name(node.text)
-                || (names.0 == OUT_OF_SCOPE.0 && names.occur_in(node.text)) =>
+                || (names.0 == OUT_OF_SCOPE.0
+                    && names.occur_in(node.text)
+                    && !has_scope_too(node.text)) =>
         {
             let mut said = below
                 .take_while(|next| {
@@ -156,6 +158,11 @@ fn part(outline: &Outline<'_>, node: &Node<'_>, names: Names) -> Option<String> 
         _ => return None,
     };
     Some(decode(text.trim_ascii())).filter(|text| !text.is_empty())
+}
+
+/// Whether `heading` is such as "Goals / Non-goals", whose section starts with what is wanted.
+fn has_scope_too(heading: &[u8]) -> bool {
+    GOAL.start(heading) || Names("scope|in scope").start(heading)
 }
 
 fn step(outline: &Outline<'_>, node: &Node<'_>, place: usize, ids: &mut UniqueIds) -> WorkItem {
@@ -250,6 +257,18 @@ mod tests {
         assert_eq!(goal("*Goal:"), None);
         assert_eq!(goal("**Goal:**\nShip it\n").as_deref(), Some("Ship it"));
         assert_eq!(goal("- **Goal:**\n  Ship it\n").as_deref(), Some("Ship it"));
+    }
+
+    #[test]
+    fn goals_are_not_out_of_scope_under_a_heading_for_both() {
+        for both in [
+            "## Goals / Non-Goals\n\n**Goals:**\n\n- Ring\n\n**Non-Goals:**\n\n- Paint\n",
+            "## Goals / Non-Goals\n- Goals:\n  - Ring\n- Non-Goals:\n  - Paint\n",
+            "## Scope and out of scope\n### In scope\n- Ring\n### Out of scope\n- Paint\n",
+        ] {
+            let plan = Plan::parse(format!("# Bell\n{both}").as_bytes());
+            assert_eq!(plan.out_of_scope.as_deref(), Some("- Paint"), "{both}");
+        }
     }
 
     #[test]

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Next;
 use crate::attempt::State;
+use crate::memory::label::words;
 use crate::resume::stale::outdated;
 use crate::snapshot::{LEFT_BEHIND, WorkSince};
 
@@ -26,6 +27,19 @@ impl NextClaim {
         };
         let doubt = (since.code_commits >= LEFT_BEHIND).then(|| outdated(since));
         Ok(Self { next, path: path.to_owned(), since, doubt, remark: None })
+    }
+
+    /// The `newest` words replace older ones. An item keeps its id for the commands, and is led by them.
+    pub fn updated_by(mut self, newest: Self) -> Self {
+        if self.next.kind.is_none() {
+            return newest;
+        }
+        let [own, point] =
+            [&self, &newest].map(|claim| claim.next.title.clone().unwrap_or_default());
+        if words(own.as_bytes()) != words(point.as_bytes()) {
+            self.next.lead_with(&format!("Written last: {point}"), &newest.path);
+        }
+        self
     }
 }
 

@@ -18,8 +18,9 @@ use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{
-    MOVED_ON, PlanUse, doubt, doubt_of_standstill, has_work_followed, is_untouched, outdated,
+    PlanUse, doubt, doubt_of_standstill, has_work_followed, is_untouched, outdated,
 };
+use crate::snapshot::MOVED_ON;
 
 pub(super) struct ItemList<'s> {
     pub path: &'s str,
@@ -133,13 +134,8 @@ impl ItemList<'_> {
         }
         // Without its id, a title needs the number that it had.
         let line = item.text.lines().next().and_then(|line| Item::parse(line.as_bytes()));
-        let title = Some(line.map_or(item.title.clone(), |line| plain(line.text)));
-        Next {
-            title,
-            text: Some(item.text.clone()),
-            path: Some(self.path.into()),
-            ..Next::default()
-        }
+        let title = line.map_or(item.title.clone(), |line| plain(line.text));
+        Next::of_words(self.path, &title, &item.text)
     }
 }
 

@@ -3,7 +3,9 @@
 mod built;
 mod claim;
 mod lists;
+mod newest;
 mod phases;
+mod point;
 mod spent;
 mod unplanned;
 mod words;
@@ -11,8 +13,9 @@ mod words;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::last_change::NoteChange;
 use super::notes::NoteDocument;
-use super::stale::{MOVED_ON, PlanUse};
+use super::stale::PlanUse;
 use super::{Block, Prelude, Section, SectionKind, full_command};
 use crate::attempt::State;
 use crate::config::Holds;
@@ -21,6 +24,7 @@ use crate::memory::items::{ItemKind, WorkItem, next_ready};
 use crate::memory::label::words as words_of;
 use crate::memory::tasks::Queue;
 use crate::memory::text::clip;
+use crate::snapshot::MOVED_ON;
 use claim::NextClaim;
 pub(super) use claim::is_kept_by_commands;
 use phases::PhaseClaim;
@@ -49,6 +53,12 @@ impl Next {
         Self { kind, id, title, text, ..Self::default() }
     }
 
+    /// What `path` says in `text`, where no command knows it as an item.
+    fn of_words(path: &str, title: &str, text: &str) -> Self {
+        let [path, title, text] = [path, title, text].map(|part| Some(part.to_owned()));
+        Self { title, text, path, ..Self::default() }
+    }
+
     /// Puts on top of its text the `words` of `path`, which say more closely what to do.
     fn lead_with(&mut self, words: &str, path: &str) {
         self.text = Some(format!("{words} ({path})\n\n{}", self.text.take().unwrap_or_default()));
@@ -57,7 +67,12 @@ impl Next {
 }
 
 /// The claim that is believed or, failing that, the first claim.
-fn find(state: &State<'_>, notes: &[NoteDocument], plan_use: PlanUse) -> Result<Option<NextClaim>> {
+fn find(
+    state: &State<'_>,
+    notes: &[NoteDocument],
+    changes: &[NoteChange<'_>],
+    plan_use: PlanUse,
+) -> Result<Option<NextClaim>> {
     let (mut claims, plan_use) = match phases::claim(state, plan_use)? {
         None => (Vec::new(), plan_use),
         Some(PhaseClaim::Open(claim)) => (vec![claim], plan_use),
@@ -77,18 +92,21 @@ fn find(state: &State<'_>, notes: &[NoteDocument], plan_use: PlanUse) -> Result<
         }
         claims.push(claim);
     }
-    if !state.is_finished {
+    let mut newest = None;
+    // The log's last `next:` is shown in any case.
+    if !state.is_finished && words::last_note(state)?.is_none() {
         claims.extend(words::claims(state, notes, &finished)?);
+        newest = newest::claim(state, changes)?;
     }
     words::put_log_first(state, &mut claims);
     let Some(at) = believed(&claims) else {
-        return Ok(unplanned::claim(state, notes)?.or(claims.into_iter().next()));
+        return Ok(newest.or(unplanned::claim(state, notes)?).or(claims.into_iter().next()));
     };
-    let mut best = claims.remove(at);
-    if !has_phase_folders {
-        words::lead_with_words(&mut best, &claims);
-    }
-    Ok(Some(best))
+    let best = claims.swap_remove(at);
+    Ok(Some(match newest.filter(|_| !has_phase_folders) {
+        Some(newest) => best.updated_by(newest),
+        None => best,
+    }))
 }
 
 /// The place of the first claim that nothing speaks against, and that is not much older than another.
@@ -98,8 +116,13 @@ fn believed(claims: &[NextClaim]) -> Option<usize> {
     claims.iter().position(|claim| age(claim).is_some_and(|age| age < newest + MOVED_ON))
 }
 
-pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
-    let claim = prelude.or_warn(find(state, notes, prelude.plan_use)).flatten();
+pub(super) fn gather(
+    state: &State<'_>,
+    notes: &[NoteDocument],
+    changes: &[NoteChange<'_>],
+    prelude: &mut Prelude,
+) {
+    let claim = prelude.or_warn(find(state, notes, changes, prelude.plan_use)).flatten();
     let remark =
         claim.as_ref().filter(|claim| claim.doubt.is_none()).and_then(|c| c.remark.clone());
     let (next, doubted) = match claim {

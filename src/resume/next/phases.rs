@@ -79,8 +79,7 @@ fn open_plan(notes: &Snapshot<'_>, phase: &PhaseFolder, step: Option<&WorkItem>)
     let path = phase.plans.get(&name).unwrap_or(&phase.path).clone();
     let own = || Some(format!("{name}: {}", notes.objective_of(phase.plans.get(&name)?)?));
     let title = title.or_else(own).unwrap_or(name.clone());
-    let text = format!("Plan {title}");
-    Some(Next { title: Some(title), text: Some(text), path: Some(path), ..Next::default() })
+    Some(Next::of_words(&path, &title, &format!("Plan {title}")))
 }
 
 /// The step of the roadmap, led by its open `plan`.

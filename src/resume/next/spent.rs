@@ -7,7 +7,11 @@ use crate::memory::markdown::{Item, prose};
 use crate::memory::text::decode;
 use crate::memory::trackers::Tracker;
 
-const NO_WORK: Names = Names("none|none yet|nothing|nothing yet|n a");
+/// The last two are the examples in the rule book for ExecPlans.
+const NO_WORK: Names = Names(
+    "none|none yet|nothing|nothing yet|n a|\
+     example incomplete step|example partially completed step completed x remaining y",
+);
 const COMMIT: Names = Names(
     "commit the|commit this|commit these|commit and|commit push|commit changes|commit all|review and commit|stage and commit",
 );

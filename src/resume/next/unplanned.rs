@@ -18,8 +18,7 @@ pub(super) fn claim(state: &State<'_>, notes: &[NoteDocument]) -> Result<Option<
     };
     let title =
         format!("Write the plan for: {}", design.document.title.as_ref().unwrap_or(&design.path));
-    let (text, path) = (Some(title.clone()), Some(design.path.clone()));
-    let next = Next { title: Some(title), text, path, ..Next::default() };
+    let next = Next::of_words(&design.path, &title, &title);
     let claim = NextClaim::of(state, &design.path, next)?;
     Ok(Some(claim).filter(|claim| claim.since.is_ahead_of_code()))
 }

@@ -2,34 +2,22 @@
 
 use anyhow::Result;
 
+use super::Next;
 use super::claim::{NextClaim, is_kept_by_commands};
-use super::spent::asks_for_a_commit;
-use super::{Next, TITLE_BYTES};
+use super::point::first_point;
 use crate::attempt::{Record, State};
 use crate::config::Holds;
-use crate::memory::date::WrittenDate;
 use crate::memory::entry::Field;
-use crate::memory::items::{ItemKind, WorkItem, next_ready};
-use crate::memory::label::{ItemState, Names, plain};
-use crate::memory::markdown::Item;
+use crate::memory::items::{WorkItem, next_ready};
 use crate::memory::passage::{Document, Topic};
 use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
-use crate::memory::text::clip;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
-use crate::resume::stale::{MOVED_ON, doubt_of_standstill, doubt_of_words, outdated, priority_of};
+use crate::resume::stale::{doubt_of_standstill, doubt_of_words, outdated, priority_of};
+use crate::snapshot::MOVED_ON;
 
-/// Words under "Next" which say that nothing is.
-const NOTHING: Names = Names(
-    "none|nothing|n a|no|all|optional|project is complete|project is feature complete|project complete",
-);
 /// So many entries of a log may belong to its last session.
 const NEWEST: usize = 3;
-/// Headings under "Next" that only sort its points.
-const GROUPS: Names = Names(
-    "immediate|immediate tasks|immediate actions|immediate priorities|short term|high priority|priority|\
-     ready to start|短期|中期",
-);
 
 /// `finished` are the lists that have no work left.
 pub(super) fn claims(
@@ -38,15 +26,10 @@ pub(super) fn claims(
     finished: &[&str],
 ) -> Result<Vec<NextClaim>> {
     let mut claims = Vec::new();
-    if last_note(state)?.is_some() {
-        return Ok(claims);
-    }
     for (path, text) in said_to_be_next(state, notes) {
         let is_committed = !state.notes.is_edited(&path)?;
         let Some(title) = first_point(&text, is_committed) else { continue };
-        let (title, words) = (Some(title), Some(text.clone()));
-        let next = Next { title, text: words, path: Some(path.clone()), ..Next::default() };
-        let mut claim = NextClaim::of(state, &path, next)?;
+        let mut claim = NextClaim::of(state, &path, Next::of_words(&path, &title, &text))?;
         claim.doubt = doubt_of_words(claim.since);
         if claim.doubt.is_none() {
             claim.doubt = doubt_of_standstill(&state.notes, &path, &text)?;
@@ -72,21 +55,6 @@ pub(super) fn put_log_first(state: &State<'_>, claims: &mut [NextClaim]) {
         && claims[log].since.commits <= claims[list].since.commits
     {
         claims[list..=log].rotate_right(1);
-    }
-}
-
-/// A step may be a whole phase. Words that are no older than its plan tell where in it the work stands.
-pub(super) fn lead_with_words(step: &mut NextClaim, others: &[NextClaim]) {
-    let is_fresh = |claim: &&NextClaim| {
-        claim.next.kind.is_none()
-            && claim.doubt.is_none()
-            && claim.since.commits <= step.since.commits
-    };
-    if step.next.kind == Some(ItemKind::Step)
-        && let Some(words) = others.iter().find(is_fresh)
-        && let Some(point) = &words.next.title
-    {
-        step.next.lead_with(point, &words.path);
     }
 }
 
@@ -160,51 +128,4 @@ fn first_open_box(note: &NoteDocument) -> Option<String> {
         && !note.document.is_called_done()
         && priority_of(&items, item).is_none_or(|priority| priority < PASSED_BY);
     is_live.then(|| item.text.clone())
-}
-
-/// The first point of `text` that is not done and does not just lead to a list, unless it says that
-/// nothing is left.
-fn first_point(text: &str, is_committed: bool) -> Option<String> {
-    // What is indented below a point that is done is done with it.
-    let mut done_at = usize::MAX;
-    for line in text.lines() {
-        let indent = line.len() - line.trim_start().len();
-        let item = Item::parse(line.as_bytes());
-        let is_open_box = item.is_some_and(|item| item.checkbox.is_some() && !item.is_ticked());
-        let is_remark = line.starts_with('>');
-        if line.is_empty() || is_remark || (indent > done_at && !is_open_box) {
-            continue;
-        }
-        let point = plain(item.map_or(line.as_bytes(), |item| item.text));
-        let is_done = item.is_some_and(is_ticked_off)
-            || (!is_open_box && is_stamped(&point))
-            || (is_committed && asks_for_a_commit(&point));
-        done_at = if is_done { indent } else { usize::MAX };
-        if !is_done && (item.is_some() || !leads_on(&point)) {
-            return (!NOTHING.start(point.as_bytes())).then(|| clip(&point, TITLE_BYTES));
-        }
-    }
-    None
-}
-
-fn is_ticked_off(item: Item<'_>) -> bool {
-    item.is_ticked()
-        || ItemState::set_aside(item.text) == Some(ItemState::Skipped)
-        || ItemState::shown_in(item.text) == Some(ItemState::Done)
-}
-
-/// Whether `point` starts with a date and a time in brackets, as a line of a log does.
-fn is_stamped(point: &str) -> bool {
-    let stamp = point.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-    stamp.is_some_and(|(stamp, _)| {
-        stamp.contains(':') && WrittenDate::find(stamp.as_bytes()).is_some()
-    })
-}
-
-fn leads_on(line: &str) -> bool {
-    let name = line.split(['(', '（']).next().unwrap_or_default();
-    line.is_empty()
-        || line.ends_with([':', '：'])
-        || line.starts_with("```")
-        || GROUPS.name(name.as_bytes())
 }

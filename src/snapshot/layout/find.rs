@@ -145,7 +145,7 @@ pub(in crate::snapshot) fn is_about_its_folder(path: &str) -> bool {
 
 fn may_be_note(path: &str) -> bool {
     let extension = path.rsplit('.').next().unwrap_or_default();
-    ["md", "txt", "json", "jsonl"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    ["md", "txt", "json", "jsonl", "yaml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         && readings(path).any(|(_, rest, position)| file_at(position).names(rest))
 }
 

@@ -1,0 +1,58 @@
+//! Lines of the form `Name: value`.
+
+use bstr::ByteSlice;
+
+use super::topic::names_what_is_next;
+use crate::memory::label::{Names, key_and_value};
+use crate::memory::markdown::{Item, prose};
+use crate::memory::text::{Line, decode};
+
+/// What follows `Name:` in `text`, with the lines that continue it.
+pub(super) fn labelled(text: &str, names: Names) -> Option<String> {
+    labelled_by(text, |key| names.name(key))
+}
+
+pub(super) fn labelled_next(text: &str) -> Option<String> {
+    labelled_by(text, names_what_is_next)
+}
+
+fn labelled_by(text: &str, is_key: impl Fn(&[u8]) -> bool) -> Option<String> {
+    let (line, value) = prose(text.as_bytes()).into_iter().find_map(|line| {
+        let (key, value) = key_and_value(without_bullet(line))?;
+        is_key(key).then_some((line, value))
+    })?;
+    continued(text, line, value)
+}
+
+/// What follows each `Next:` in `text`, also one that comes after a sentence or a time stamp.
+pub(super) fn each_labelled_next(text: &str) -> Vec<String> {
+    let mut all = Vec::new();
+    for line in prose(text.as_bytes()) {
+        let own = without_bullet(line);
+        let ends = own.find_iter(". ").chain(own.find_iter("] "));
+        let starts = [0].into_iter().chain(ends.map(|end| end + 2));
+        let mut pairs = starts.filter_map(|start| key_and_value(&own[start..]));
+        if let Some((_, value)) = pairs.find(|(key, _)| names_what_is_next(key)) {
+            all.extend(continued(text, line, value));
+        }
+    }
+    all
+}
+
+fn without_bullet(line: Line<'_>) -> &[u8] {
+    Item::parse(line.text).map_or(line.text, |item| item.text)
+}
+
+/// The `value` on a `line` of `text`, with the lines that continue it.
+fn continued(text: &str, line: Line<'_>, value: &[u8]) -> Option<String> {
+    let is_item = Item::parse(line.text).is_some();
+    let continues = |next: &&str| {
+        let has_label =
+            next.starts_with("**") || next.split(' ').take(3).any(|word| word.ends_with(':'));
+        next.starts_with(' ') || !(is_item || next.is_empty() || has_label)
+    };
+    let rest = text[line.end..].lines().skip_while(|next| value.is_empty() && next.is_empty());
+    let rest: Vec<_> = rest.take_while(continues).collect();
+    Some(format!("{}\n{}", decode(value), rest.join("\n")).trim().to_owned())
+        .filter(|text| !text.is_empty())
+}
