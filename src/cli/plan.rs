@@ -85,6 +85,7 @@ impl PlanInit {
 
 impl PlanShow {
     fn run(self) -> Result<Outcome> {
+        let mut is_followed = true;
         let (path, plan, revision) = match &self.file {
             Some(file) => (file.display().to_string(), Plan::parse(&disk::read_named(file)?), None),
             None => {
@@ -93,6 +94,7 @@ impl PlanShow {
                 state.require_readable()?;
                 order_warnings(state.items(ItemKind::Step)).iter().for_each(out::warn);
                 let revision = state.revision()?;
+                is_followed = crate::resume::follows_plan(&state)?;
                 let active = state
                     .plan
                     .context("there is no plan; write one with `git scratch plan init GOAL`")?;
@@ -114,6 +116,9 @@ impl PlanShow {
         match steps.iter().filter(|step| step.is_closed()).count() {
             _ if steps.is_empty() => out::say(format!(
                 "{path} lists no steps; give each a heading such as `## Step 1: Title`"
+            )),
+            _ if !is_followed => out::say(format!(
+                "{path} does not record progress; its steps may be done or dropped\n"
             )),
             done => out::say(format!("{path}: {done} of {} steps done\n", steps.len())),
         }

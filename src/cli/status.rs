@@ -103,6 +103,9 @@ fn print_progress(status: &Status) {
         Some(PlanStatus { path, total: 0, .. }) => {
             row("plan", out::PLAIN, &format!("{path}, which lists no steps"))
         }
+        Some(PlanStatus { path, followed: false, .. }) => {
+            row("plan", out::PLAIN, &format!("{path}, which does not record progress"))
+        }
         Some(PlanStatus { path, done, total, .. }) => {
             bar("progress", *done, *total, &format!("steps done ({path})"))
         }
@@ -117,8 +120,8 @@ fn print_progress(status: &Status) {
         next.title.iter().for_each(|title| {
             row("next", out::BOLD, &format!("{}{title}", item.as_deref().unwrap_or_default()))
         });
+        next.note.iter().for_each(|note| row("up next", out::PLAIN, note));
     }
-    status.note.iter().for_each(|note| row("up next", out::PLAIN, note));
 }
 
 fn print_history(status: &Status) {

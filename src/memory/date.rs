@@ -61,6 +61,12 @@ pub struct WrittenDate {
 /// How far a date reaches on either side of its year.
 const REACH: usize = 48;
 
+/// Whether `line` starts with a date and a time in brackets, as a line of a log does.
+pub fn starts_with_stamp(line: &[u8]) -> bool {
+    let stamp = line.strip_prefix(b"[").and_then(|rest| rest.split(|byte| *byte == b']').next());
+    stamp.is_some_and(|stamp| stamp.contains(&b':') && WrittenDate::find(stamp).is_some())
+}
+
 impl WrittenDate {
     pub fn find(line: &[u8]) -> Option<Self> {
         let mut years = memchr::memchr2_iter(b'1', b'2', line).filter(|at| {

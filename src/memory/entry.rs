@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::date::Stamp;
 use super::items::{ItemKind, WorkItem};
-use super::markdown::{Item, item_body, prose, with_names_as_code};
+use super::markdown::{Heading, Item, is_rule, item_body, prose, with_names_as_code};
 use super::text::{decode, lines, one_line, printable};
 
 /// A line of the form `- name: value`.
@@ -288,7 +288,10 @@ impl Entry<'_> {
 
     /// Its first line of text, or else its heading.
     pub fn summary(&self) -> String {
-        let first = lines(self.bytes).skip(1).find(|line| !line.is_blank());
+        let is_label = |text: &[u8]| text.starts_with(b"**") && text.trim_end().ends_with(b"**");
+        let is_markup = |text| Heading::split(text).is_some() || is_rule(text) || is_label(text);
+        let first =
+            lines(self.bytes).skip(1).find(|line| !line.is_blank() && !is_markup(line.text));
         one_line(first.map_or(self.heading, |line| {
             Item::parse(line.text).map_or(line.text, |item| item.text)
         }))

@@ -7,10 +7,12 @@ use super::{Block, Prelude, Section, SectionKind};
 use crate::atomic::UNFINISHED;
 use crate::attempt::State;
 use crate::git::{FileStat, Id, StatusLine};
-use crate::memory::text::{count, one_line};
+use crate::guard::secrets::mask_text;
+use crate::memory::text::{clip, count, one_line};
 use crate::snapshot::MOVED_ON;
 
 const LAST_COMMITS: usize = 4;
+const SUBJECT_BYTES: usize = 160;
 
 pub(super) fn status(lines: &[StatusLine]) -> Section {
     let lines = lines.iter().filter(|line| !line.path.ends_with(UNFINISHED));
@@ -39,7 +41,8 @@ pub(super) fn gather_commits(
     let Some(tip) = state.notes.commit.filter(|_| is_needed) else { return Ok(()) };
     let commits = state.notes.repo.first_parent_line(tip, None, LAST_COMMITS)?;
     let blocks = commits.iter().map(|commit| {
-        Block::new(format!("{} {}", commit.id.short(), one_line(commit.subject())), ())
+        let subject = clip(&mask_text(&one_line(commit.subject())), SUBJECT_BYTES);
+        Block::new(format!("{} {subject}", commit.id.short()), ())
     });
     let command = format!("git log --oneline {}", tip.short());
     prelude.add(Section::new(SectionKind::Progress, "Last commits", "commit", command, blocks));

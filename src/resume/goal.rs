@@ -1,4 +1,4 @@
-//! What the work is for, from whichever note says so.
+//! What the work is for and what it leaves alone, from whichever note says so.
 
 use super::fit::FULL;
 use super::notes::{NoteDocument, has_other_convention};
@@ -51,6 +51,28 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
     prelude.add(Section { excerpt: Some(250), ..section });
 }
 
+/// What the plan leaves out, and then what the other notes do, those of the unit of work first.
+pub(super) fn gather_scope(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
+    let mut ranked: Vec<_> =
+        notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    ranked.sort_by_key(|note| (!note.is_plan, state.notes.config.work_of(&note.path).is_none()));
+    let (mut blocks, mut commands) = (Vec::new(), Vec::new());
+    for note in ranked {
+        let plan = state.plan.as_ref().filter(|_| note.is_plan);
+        let of_plan = plan.and_then(|active| active.plan.out_of_scope.as_deref());
+        let earlier = blocks.len();
+        of_plan.iter().for_each(|text| prelude.said.note_lines(text));
+        blocks.extend(of_plan.map(Block::text));
+        for passage in note.document.on(Topic::OutOfScope) {
+            let text = prelude.said.news_in(&passage.text);
+            blocks.extend((!text.is_empty()).then(|| Block::text(text)));
+        }
+        commands.extend((blocks.len() > earlier).then_some(&*note.command));
+    }
+    let command = commands.join("; ");
+    prelude.add(Section::new(SectionKind::OutOfScope, "Out of scope", "passage", command, blocks));
+}
+
 /// Where no note has a goal: what the project is, and its name. Each has the command that prints its file.
 fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> {
     let about = NoteDocument::instructions(state)
@@ -64,7 +86,9 @@ fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> 
 
 /// What instructions for agents say that the project is.
 fn about_project(instructions: &Document) -> Option<String> {
-    let mut summaries = instructions.on(Topic::Summary).map(|passage| passage.text.clone());
+    // A nested "Overview" is that of a tool or of a part.
+    let summaries = instructions.on(Topic::Summary).filter(|passage| !passage.is_nested);
+    let mut summaries = summaries.map(|passage| passage.text.clone());
     instructions.stated_goal().or_else(|| summaries.find(|text| !STOCK.start(text.as_bytes())))
 }
 
@@ -84,7 +108,11 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     {
         return vec![(goal.clone(), goal)];
     }
-    let mut summaries = document.on(Topic::Summary).map(|passage| passage.text.clone());
+    // What a rule book requires is no summary of the work.
+    let summaries = document.on(Topic::Summary);
+    let summaries = summaries
+        .filter(|passage| !(note.holds(Holds::Rules) && passage.heading == "Requirements"));
+    let mut summaries = summaries.map(|passage| passage.text.clone());
     let first = summaries.next();
     let summary = match &first {
         Some(text) if ROLE.start(text.as_bytes()) => summaries.next().or(first),

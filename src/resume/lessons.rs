@@ -6,8 +6,9 @@ use super::notes::NoteDocument;
 use super::{Block, Prelude, Section, SectionKind, bullet};
 use crate::attempt::State;
 use crate::config::Holds;
+use crate::memory::label::Names;
 use crate::memory::lessons::{Lesson, Scratchpad};
-use crate::memory::passage::filled;
+use crate::memory::passage::{Passage, filled};
 use crate::memory::text::{count, decode, lines};
 
 /// Other conventions write a lesson as a page, of which the start has to do.
@@ -65,6 +66,12 @@ fn lessons(
         let block = (!text.is_empty()).then(|| Block::new(text, Value::Null));
         return Section::new(SectionKind::Lessons, title, "line", &note.command, block);
     }
+    if let Some(decision) = sole_decision(note) {
+        let text = prelude.said.news_in(&decision.text);
+        let data = json!({ "id": null, "source": null, "text": text });
+        let block = (!text.is_empty()).then(|| Block::new(text, data));
+        return Section::new(SectionKind::Lessons, title, "line", &note.command, block);
+    }
     let mut lessons = pad.in_force();
     lessons.retain(|lesson| lesson.is_lasting() | prelude.said.is_new(&lesson.text));
     let pinned = lessons.iter().take_while(|lesson| lesson.is_lasting()).count();
@@ -75,6 +82,17 @@ fn lessons(
         excerpt,
         ..Section::new(SectionKind::Lessons, title, "lesson", command, blocks)
     }
+}
+
+/// In the record of one decision, the lists under the other headings are what was weighed or rejected.
+fn sole_decision(note: &NoteDocument) -> Option<&Passage> {
+    let named = |name: &'static str| {
+        let passages = note.document.passages.iter();
+        passages.filter(move |passage| Names(name).name(passage.heading.as_bytes()))
+    };
+    let is_record =
+        !note.is_ours && note.holds(Holds::Lessons) && named("consequences").count() == 1;
+    named("decision").next().filter(|decision| is_record && !decision.text.is_empty())
 }
 
 fn add_handoff(note: &NoteDocument, pad: &Scratchpad<'_>, command: &str, prelude: &mut Prelude) {

@@ -131,7 +131,8 @@ impl Later {
         let is_by_command =
             record.event.is_some() || record.attempt().is_some_and(|name| !name.contains(' '));
         // Other sections tell of these.
-        if matches!(record.event, Some(Event::Abandon | Event::Ask | Event::Answer))
+        if (!is_by_command && is_said(record.entry(), said))
+            || matches!(record.event, Some(Event::Abandon | Event::Ask | Event::Answer))
             || (is_by_command
                 && has_result
                 && record.value(Field::Intent).is_some()
@@ -168,6 +169,14 @@ impl Later {
         let is_repeated = substance.is_some_and(|substance| !self.texts.insert(substance));
         (wants_repeats || !is_repeated).then_some(text)
     }
+}
+
+/// Whether `entry` is advice without a date that the lessons have given, as in a log that is still empty.
+fn is_said(entry: Entry<'_>, said: &Said) -> bool {
+    let text = entry.text();
+    let mut body =
+        text.lines().skip(1).filter(|line| line.contains(char::is_alphanumeric)).peekable();
+    entry.time().is_none() && body.peek().is_some() && body.all(|line| said.has(line))
 }
 
 fn without_files(body: &str) -> String {

@@ -170,6 +170,7 @@ impl Prelude {
         human::gather(state, self);
         let changes = self.or_warn(last_change::read(state, notes)).unwrap_or_default();
         next::gather(state, notes, &changes, self);
+        goal::gather_scope(state, notes, self);
         self.try_to(|prelude| plan::gather(state, notes, prelude));
         self.try_to(|prelude| queue::gather(state, prelude));
         self.try_to(|prelude| done::gather(state, notes, prelude));
@@ -258,6 +259,7 @@ impl Prelude {
             ("warnings", SectionKind::Warnings),
             ("answers", SectionKind::Answers),
             ("waiting", SectionKind::Waiting),
+            ("out_of_scope", SectionKind::OutOfScope),
             ("state", SectionKind::State),
             ("rules", SectionKind::Rules),
             ("background", SectionKind::Background),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::notes::NoteDocument;
 use super::stale::PlanUse;
-use super::{Block, Prelude, Section, SectionKind, full_command, show_command};
+use super::{Block, Prelude, Section, SectionKind, full_command};
 use crate::attempt::{ActivePlan, State, name_some};
 use crate::config::CONFIG_PATH;
 use crate::memory::items::{ItemKind, WorkItem};
@@ -37,10 +37,6 @@ pub(super) fn gather(
     prelude: &mut Prelude,
 ) -> Result<()> {
     if let Some(active) = state.plan.as_ref().filter(|_| prelude.plan_use != PlanUse::Leftover) {
-        let command = show_command(state, &active.path, active.is_committed);
-        let excluded = active.plan.out_of_scope.as_deref().unwrap_or_default();
-        prelude.said.note_lines(excluded);
-        prelude.add(Section::prose(SectionKind::OutOfScope, "Out of scope", command, excluded));
         prelude.add(outline(state, active, prelude));
     }
     let mut lines = place(state);

@@ -52,14 +52,23 @@ pub(super) fn gather(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
         (!is_next(task), task.state == ItemState::Open, task.priority.is_none(), task.priority)
     });
     let mut blocks = Vec::new();
+    let mut phase_above = None;
     for task in &left {
         prelude.said.note_lines(&task.text);
-        blocks.push(block(task, committed.as_ref().is_none_or(|texts| texts.contains(&task.text))));
-    }
-    if let (Some(phase), Some(first)) = (queue.current_phase(), blocks.first_mut()) {
-        let exit = phase.exit.as_ref().map(|exit| format!("\nExit: {exit}")).unwrap_or_default();
-        first.text = format!("{}{exit}\n{}", phase.title, first.text);
-        first.data["exit"] = json!(phase.exit);
+        let mut block =
+            block(task, committed.as_ref().is_none_or(|texts| texts.contains(&task.text)));
+        let own = task.phase.as_deref().filter(|_| is_markdown);
+        if own != phase_above {
+            let mut heading = clip(&mask_text(own.unwrap_or("In no phase")), EXCERPT_BYTES / 3);
+            let current = queue.current_phase().filter(|phase| Some(&*phase.title) == own);
+            if let Some(phase) = current.filter(|_| blocks.is_empty()) {
+                heading.extend(phase.exit.as_ref().map(|exit| format!("\nExit: {exit}")));
+                block.data["exit"] = json!(phase.exit);
+            }
+            block.text = format!("{heading}\n{}", block.text);
+        }
+        phase_above = own;
+        blocks.push(block);
     }
     let under_way = left.iter().filter(|task| task.state != ItemState::Open).count();
     let pinned = if is_ours { left.len() } else { under_way + PINNED_ELSEWHERE };

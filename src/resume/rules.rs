@@ -5,6 +5,7 @@ use super::passages::add_some;
 use super::{Prelude, Section, SectionKind};
 use crate::attempt::State;
 use crate::config::Holds;
+use crate::memory::boxes::Boxes;
 use crate::memory::label::Names;
 use crate::memory::passage::{Passage, Topic};
 
@@ -26,7 +27,7 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
     for note in ranked {
         sections.push(match note.holds(Holds::Rules) {
             true => of_rule_book(note, prelude),
-            false => section(note, note.document.on(Topic::Rules), prelude),
+            false => of_working_note(note, prelude),
         });
     }
     if has_other_convention(state, notes)
@@ -49,6 +50,17 @@ fn section<'p>(
 ) -> Section {
     let section = note.section((SectionKind::Rules, "Rules"), passages, &mut prelude.said);
     Section { excerpt: Some(EXCERPT_BYTES), ..section }
+}
+
+fn of_working_note(note: &NoteDocument, prelude: &mut Prelude) -> Section {
+    // A phase of a task list may have "rules" in its title.
+    let is_work = |passage: &Passage| {
+        note.holds(Holds::Tasks) && Boxes::of(passage.text.as_bytes()).ticked > 0
+    };
+    let line = note.document.constraints().filter(|_| note.holds(Holds::Plan));
+    line.iter().for_each(|line| prelude.said.note(&format!("{}: {}", line.heading, line.text)));
+    let named = note.document.on(Topic::Rules).filter(|passage| !is_work(passage));
+    section(note, named.chain(&line), prelude)
 }
 
 /// A long file gives the sections that are named for rules, and then those others that demand something.

@@ -1,10 +1,11 @@
 //! What the prelude has said so far, so that it says nothing twice.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::guard::secrets::mask_text;
 use crate::memory::label::words;
-use crate::memory::markdown::Item;
+use crate::memory::markdown::{Item, indent_of, prose};
 use crate::memory::passage::GOAL;
 
 /// A shorter line of a passage, such as "Status: done", means something else in each place.
@@ -39,17 +40,46 @@ impl Said {
         text.lines().for_each(|line| self.note(line));
     }
 
-    /// The lines of `text` that were not said before it, which are then noted.
+    /// The parts of `text` that were not said before it. All of it is then noted.
     pub fn news_in(&mut self, text: &str) -> String {
-        if text.lines().all(|line| line.is_empty() || self.has(line)) {
+        let lines: Vec<_> = text.lines().collect();
+        if self.has_all(&lines) {
             return String::new();
         }
-        let is_news = |line: &&str| line.len() < TELLING_BYTES || !self.has(line);
-        // A line that is left out may be all that shows the next ones to be a key.
-        let masked = if text.lines().all(|line| is_news(&line)) { text } else { &mask_text(text) };
-        let kept = text.lines().zip(masked.lines()).filter(|(line, _)| is_news(line));
-        let news = kept.map(|(_, shown)| shown).collect::<Vec<_>>().join("\n");
+        let mut is_kept = vec![true; lines.len()];
+        for part in parts(&lines) {
+            let own = &lines[part.clone()];
+            let header = usize::from(own.len() > 1 && own[0].starts_with('|'));
+            if self.has_all(&own[header..]) && own.concat().len() >= TELLING_BYTES {
+                is_kept[part].fill(false);
+            }
+        }
         self.note_lines(text);
-        news.replace("\n\n\n", "\n").trim().to_owned()
+        if !is_kept.contains(&false) {
+            return text.trim().to_owned();
+        }
+        // A line that is left out may be all that shows the next ones to be a key.
+        let masked = mask_text(text);
+        let kept = masked.lines().zip(is_kept).filter_map(|(line, kept)| kept.then_some(line));
+        kept.collect::<Vec<_>>().join("\n").trim().to_owned()
     }
+
+    /// Whether `lines` have words, and each line that has was said.
+    fn has_all(&self, lines: &[&str]) -> bool {
+        let mut keys = lines.iter().map(|line| key(line)).filter(|key| !key.is_empty()).peekable();
+        keys.peek().is_some() && keys.all(|key| self.0.contains(&key))
+    }
+}
+
+/// What can be left out without changing the sense of the rest: a table, or a line at the margin
+/// with the code and all that is indented below it.
+fn parts(lines: &[&str]) -> Vec<Range<usize>> {
+    let text = lines.join("\n");
+    let is_row = |at: usize| lines.get(at).is_some_and(|line| line.starts_with('|'));
+    let prose = prose(text.as_bytes()).into_iter();
+    let flush = prose.filter(|line| !line.is_blank() && indent_of(line.text) == 0);
+    let starts = flush.map(|line| line.number - 1).filter(|at| *at < lines.len());
+    let starts = starts.filter(|at| !(*at > 0 && is_row(*at) && is_row(at - 1)));
+    let bounds: Vec<_> = starts.chain([lines.len()]).collect();
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::next::Next;
+use super::stale::PlanUse;
 use super::waiting::{OtherAttempt, Waiting, survey};
 use super::{DEFAULT_BUDGET, Prelude, SectionKind};
 use crate::attempt::State;
@@ -48,6 +49,8 @@ pub struct PlanStatus {
     pub goal: Option<String>,
     pub done: usize,
     pub total: usize,
+    /// Whether `done` tells how far the work is. Many plans are never ticked.
+    pub followed: bool,
     /// The id and title of the next step.
     pub next: Option<(String, String)>,
 }
@@ -77,7 +80,15 @@ pub fn status(repo: Repo) -> Result<Status> {
     let plan = state.plan.as_ref().map(|active| {
         let (done, total) = active.progress();
         let next = state.next_of(ItemKind::Step).map(|step| (step.id.clone(), step.title.clone()));
-        PlanStatus { path: active.path.clone(), goal: active.plan.goal.clone(), done, total, next }
+        let (path, goal) = (active.path.clone(), active.plan.goal.clone());
+        PlanStatus {
+            path,
+            goal,
+            done,
+            total,
+            followed: prelude.plan_use == PlanUse::Followed,
+            next,
+        }
     });
     let last = state.records.last().map(|record| record.entry());
     let total = state.items(ItemKind::Task).len();

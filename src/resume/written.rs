@@ -53,7 +53,10 @@ fn added(old: &[u8], new: &[u8]) -> Vec<String> {
         let is_task = Item::parse(line).is_some_and(|item| {
             item.checkbox.is_some() || ItemState::set_aside(item.text).is_some()
         });
-        lines.extend((!is_task && known.insert(line)).then(|| decode(line)));
+        // A row means nothing without its header.
+        lines.extend(
+            (!is_task && !line.starts_with(b"|") && known.insert(line)).then(|| decode(line)),
+        );
     }
     if lines.len() > CHANGED_LINES {
         return Vec::new();

@@ -88,6 +88,8 @@ struct Mention {
     is_struck: bool,
     part: Option<HandoffPart>,
     in_session: bool,
+    /// It stands under a heading such as "Patterns that don't work", and may not say so itself.
+    is_to_avoid: bool,
 }
 
 /// How a lesson is written.
@@ -125,7 +127,9 @@ impl Lesson {
     /// `[user] text`, on one line.
     pub fn brief(&self) -> String {
         let tag = self.source.map(|source| format!("[{source}] ")).unwrap_or_default();
-        tag + &wording::on_one_line(&self.text)
+        let is_to_avoid = self.copies.iter().all(|copy| copy.is_to_avoid);
+        tag + if is_to_avoid { "What does not work: " } else { "" }
+            + &wording::on_one_line(&self.text)
     }
 }
 

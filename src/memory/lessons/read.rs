@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::sections::{Purpose, holds_lessons, stands_apart};
 use super::wording::{LessonField, Wording, on_one_line, split_ending, split_label, take_tag};
 use super::{HandoffPart, Lesson, LessonForm, LessonSection, Mention, Scratchpad, Session, Source};
-use crate::memory::date::WrittenDate;
+use crate::memory::date::{WrittenDate, starts_with_stamp};
 use crate::memory::entry::Entry;
 use crate::memory::label::{Label, Names, plain};
 use crate::memory::log::{self, Order};
@@ -17,7 +17,10 @@ use crate::memory::text::decode;
 const ABOUT: Names = Names(
     "file policy|how to use|how to use this|how to use this file|usage|entry rules|curation rules|entry format|format|\
      template|entry template|session template|lesson template|contents|table of contents|index|purpose|about|legend|\
-     session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
+     how to add a lesson|how to add lessons|resources|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
+);
+const TO_AVOID: Names = Names(
+    "patterns that don t work|what doesn t work|what didn t work|what does not work|anti patterns|failed approaches",
 );
 const RETAINED: Names =
     Names("retained lessons|retained|lessons|lessons learned|learnings|codebase patterns");
@@ -41,6 +44,7 @@ struct HeadingContext {
     is_other_job: bool,
     lists_sessions: bool,
     lists_risks: bool,
+    is_to_avoid: bool,
     /// It is a session's next steps, which the next session replaces. Risks stay.
     is_passing: bool,
     session: Option<usize>,
@@ -184,6 +188,7 @@ impl<'o, 'a> Reader<'o, 'a> {
         let is_session =
             (setting.lists_sessions && node.level() < Some(BOLD_LEVEL) && part.is_none())
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
+        setting.is_to_avoid |= TO_AVOID.name(node.text);
         if ABOUT.name(node.text) || Names("yyyy").occur_in(node.text) {
             setting.is_about = true;
         } else if setting.is_about {
@@ -222,6 +227,11 @@ impl<'o, 'a> Reader<'o, 'a> {
     /// Reads a bullet or a line of prose, and returns the setting of the lines after it.
     fn line(&mut self, node: &'o Node<'a>, outer: HeadingContext) -> HeadingContext {
         let is_tagged = take_tag(&decode(node.text)).is_some();
+        // Roo's memory bank appends each decision as a line that starts with its time.
+        if node.is_text() && outer.session.is_none() && starts_with_stamp(node.text) {
+            self.add(Wording::read(node.text, b""), node, node.text, node.line.range(), outer);
+            return outer;
+        }
         let label = split_label(node.text).filter(|_| outer.session.is_some() && !is_tagged);
         let named = label.and_then(|(name, _)| HandoffPart::named(name));
         // Under a part's own heading, a label only says that part again.
@@ -335,6 +345,7 @@ impl<'o, 'a> Reader<'o, 'a> {
             is_struck: wording.is_struck,
             part: setting.part,
             in_session: setting.session.is_some(),
+            is_to_avoid: setting.is_to_avoid,
         };
         if is_risk && !setting.is_passing {
             return self.risks.push((wording, copy, node.line.number));

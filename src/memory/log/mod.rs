@@ -180,13 +180,18 @@ pub(super) fn written_date(entry: &[u8]) -> Option<WrittenDate> {
     })
 }
 
+/// The `Session 3` of `[2026-03-02] - Session 3`.
+fn after_date(heading: &[u8]) -> &[u8] {
+    heading.trim_start_with(|c| !c.is_alphabetic())
+}
+
 /// Clocks run backwards and merges interleave, so neighbours vote, and nothing is sorted.
 pub(super) fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let (head, rest) = entries.split_at(entries.len().min(SAMPLED));
     let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
     let dates: Vec<_> = sample().filter_map(|entry| written_date(entry.bytes)).collect();
     let numbers: Vec<_> =
-        sample().filter_map(|entry| starts::session_number(entry.heading)).collect();
+        sample().filter_map(|entry| session_number(after_date(entry.heading))).collect();
     let mut votes: Vec<_> = dates.windows(2).map(|pair| pair[0].compare(pair[1])).collect();
     if votes.iter().all(|vote| vote.is_eq()) {
         votes = numbers.windows(2).map(|pair| pair[0].cmp(&pair[1])).collect();
@@ -240,6 +245,7 @@ mod tests {
             ("# 2026-02-01\n## Did\n## Next\n# 2026-02-02\n## Did\n", &["02-01", "02-02"]),
             ("# T\nDate: 2026-01-01\n## 2026-02-01\n### 2026-02-05\n2026-02-06 x\n", &["02-01"]),
             ("## Session 2\n## Session 1\n", &["Session 1", "Session 2"]),
+            ("## Session 1265\n## Session 1264\n", &["Session 1264", "Session 1265"]),
             ("### one\n#### part\n### two\n", &["one", "two"]),
             ("## one\n```\nopen\n\n## Lint rules\n", &["one", "Lint rules"]),
             ("Log\n===\n\n2026-02-01\n-----\nDone.\n---\n\nb\n-----\n", &["02-01", "b"]),
@@ -301,6 +307,12 @@ mod tests {
             let numbers = entries.iter().map(|entry| char::from(entry.heading[8]));
             assert_eq!(String::from_iter(numbers), expected);
         }
+    }
+
+    #[test]
+    fn sessions_of_one_day_run_by_their_numbers() {
+        let log = Log::parse(b"## [2026-03-02] - Session 2\n## [2026-03-02] - Session 1\n");
+        assert_eq!(log.order, Order::NewestFirst);
     }
 
     #[test]

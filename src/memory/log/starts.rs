@@ -11,6 +11,8 @@ use crate::memory::text::Line;
 
 const SESSION: [&str; 9] =
     ["session", "iteration", "day", "run", "loop", "entry", "round", "cycle", "sesión"];
+/// A higher number after such a word is a year.
+const FIRST_YEAR: u32 = 1900;
 const WEEKDAY: Names = Names("mon*|tue*|wed*|thu*|fri*|sat*|sun*");
 
 pub struct EntryStart<'a> {
@@ -47,7 +49,8 @@ pub fn session_number(title: &[u8]) -> Option<u32> {
     let mut words = title.fields_with(|c| !c.is_alphanumeric());
     let unit = words.next()?;
     SESSION.iter().find(|name| unit.eq_ignore_ascii_case(name.as_bytes()))?;
-    words.next().filter(|digits| digits.len() < 4)?.to_str().ok()?.parse().ok()
+    let number = words.next().filter(|digits| digits.len() <= 4)?.to_str().ok()?.parse().ok();
+    number.filter(|number| *number < FIRST_YEAR)
 }
 
 fn is_dated(title: &[u8]) -> bool {

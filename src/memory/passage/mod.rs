@@ -15,7 +15,7 @@ use topic::{is_unit, telling_title};
 
 pub use headings::yaml_as_markdown;
 pub use template::{filled, without_empty_sections};
-pub use topic::{GOAL, Topic};
+pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope};
 
 const OWN_STATUS: Names = Names("status|overall status|plan status|current phase");
 const CURRENT_STEP: Names = Names("current phase|current step|current stage|phase");
@@ -35,6 +35,8 @@ pub struct Passage {
     pub is_named: bool,
     /// It belongs to a step or a dated entry, and speaks of that alone.
     pub is_detail: bool,
+    /// It stands below a further heading, the title apart.
+    pub is_nested: bool,
     /// Up to the next heading, without a template's empty parts. It may be empty.
     pub text: String,
 }
@@ -72,6 +74,7 @@ impl Document {
             topic: None,
             is_named: false,
             is_detail: false,
+            is_nested: false,
             text: filled(text),
         };
         let mut document =
@@ -90,6 +93,7 @@ impl Document {
                 // A principle called "Simple design" is still a rule.
                 let named = named.filter(|named| *named != Topic::Design || outer.is_none());
                 passage.heading = plain(node.text);
+                passage.is_nested = above.is_some_and(|above| !outline.is_title(above));
                 (passage.topic, passage.is_named) = (named.or(outer), named.is_some());
                 // "Goal: ship it" says it all in the heading.
                 if let Some(goal) = GOAL.value_in(node.text).filter(|goal| !goal.is_empty()) {
@@ -124,6 +128,15 @@ impl Document {
             Some(Topic::Summary | Topic::State) => labelled(text, GOAL),
             _ if heading.is_empty() => labelled(text, GOAL).or_else(|| quoted_request(text)),
             _ => None,
+        })
+    }
+
+    /// A `Constraints:` line outside its rules, as spec-kit's plans have one.
+    pub fn constraints(&self) -> Option<Passage> {
+        let mut others = self.passages.iter().filter(|p| !p.is_detail && !p.is_on(Topic::Rules));
+        others.find_map(|passage| {
+            let text = labelled(&passage.text, Names("constraints"))?;
+            Some(Passage { heading: "Constraints".into(), text, ..passage.clone() })
         })
     }
 

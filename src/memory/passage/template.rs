@@ -1,4 +1,4 @@
-//! Leaving out the parts of a template that nobody filled in.
+//! Leaving out a template's own words, and the parts of it that nobody filled in.
 
 use crate::memory::label::{Names, plain};
 use crate::memory::markdown::{Heading, Item, prose};
@@ -7,6 +7,17 @@ use crate::memory::text::{decode, lines};
 /// What a template's empty part says.
 const NOTHING: Names =
     Names("none|none yet|nothing yet|n a|tbd|todo|to be determined|empty|placeholder");
+
+/// How the sentences start that templates put into every file, and that tell nothing of the work.
+const STOCK: Names = Names(
+    "note this template is filled in by|input design documents from|input feature specification from|\
+     prerequisites plan md|gate must pass before phase 0|p tasks different files|p can run in parallel|\
+     decisions are logged in project md|recent decisions affecting current work|\
+     phase numbering|integer phases|decimal phases|log of updates made|\
+     this file provides a high level overview|this file tracks the project s|\
+     this file records architectural and implementation decisions|this file documents recurring patterns",
+);
+const STOCK_BYTES: usize = 80;
 
 /// A line that a template left to be filled in: `[PRINCIPLE_1]`, `- None yet.`
 pub(super) fn is_placeholder(line: &str) -> bool {
@@ -18,7 +29,7 @@ pub(super) fn is_placeholder(line: &str) -> bool {
         || ["-", "*"].contains(&line.trim())
 }
 
-/// `text` without comments, rules, placeholders, tables that have no row, and runs of blank lines.
+/// `text` without comments, rules, stock sentences, placeholders, tables that have no row, and runs of blank lines.
 pub fn filled(text: &str) -> String {
     let mut visible = String::new();
     let mut rest = text;
@@ -32,13 +43,21 @@ pub fn filled(text: &str) -> String {
     let all: Vec<_> = visible.lines().map(str::trim_end).collect();
     let is_drawn = |line: &str| line.len() > 2 && line.chars().all(|c| "-=*_|: ".contains(c));
     let is_row = |at: usize| all.get(at).is_some_and(|line| line.contains('|') && !is_drawn(line));
-    let mut kept: Vec<&str> = Vec::new();
+    let (mut kept, mut is_stock) = (Vec::<&str>::new(), false);
     for (at, line) in all.iter().enumerate() {
+        let goes_on =
+            line.starts_with(|c: char| c.is_lowercase() || c == '`') && !line.starts_with("```");
+        is_stock =
+            (is_stock && goes_on) || STOCK.start(&line.as_bytes()[..line.len().min(STOCK_BYTES)]);
         let heads_no_row = is_row(at)
             && all.get(at + 1).is_some_and(|next| next.contains('|') && is_drawn(next))
             && !is_row(at + 2);
         let is_gap = line.is_empty() && kept.last().is_none_or(|last| last.is_empty());
-        if !(is_gap || is_drawn(line) || heads_no_row || (line.len() < 200 && is_placeholder(line)))
+        if !(is_gap
+            || is_stock
+            || is_drawn(line)
+            || heads_no_row
+            || (line.len() < 200 && is_placeholder(line)))
         {
             kept.push(line);
         }

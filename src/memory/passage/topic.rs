@@ -10,6 +10,7 @@ pub enum Topic {
     Goal,
     /// What the work is about, which serves where no goal is stated.
     Summary,
+    OutOfScope,
     /// The present: where the work stands, and what was done last.
     State,
     Next,
@@ -95,6 +96,12 @@ pub const GOAL: Names = Names(
     "goal|goals|objective*|purpose|purpose big picture|purpose and vision|aim|mission|vision|north star|core value|\
      objetivo*|objectif*|ziel|ziele|цель|цели|目标|目標|目的|목표",
 );
+pub const OUT_OF_SCOPE: Names = Names(
+    "out of scope|non goal*|not in scope|what we re not doing|what we are not doing|not doing|\
+     fuera de alcance|fora de escopo|fora do escopo|hors périmètre|非目标|不做|明确不做|対象外|スコープ外",
+);
+/// Rules for keeping the file itself, which say nothing of the work.
+const UPKEEP: Names = Names("curation rules|entry rules");
 const NEXT: Names = Names(
     "next|next step*|next action*|next up|up next|next task|next session|next gate|next priorit*|next agent should|immediate next*|下一步|下一步建议|下次继续|次のステップ|siguiente|próximo|próximo paso|próximo passo",
 );
@@ -127,8 +134,11 @@ impl Topic {
         let name = words(heading.split(['(', '（']).next().unwrap_or_default().as_bytes());
         let parts: Vec<_> =
             name.split(' ').skip_while(|word| word.parse::<u32>().is_ok()).collect();
-        if parts.len() > NAME_WORDS || is_step(heading.as_bytes()) {
+        if parts.len() > NAME_WORDS || is_step(heading.as_bytes()) || UPKEEP.name(name.as_bytes()) {
             return None;
+        }
+        if is_out_of_scope(name.as_bytes()) {
+            return Some(Self::OutOfScope);
         }
         if name.starts_with("what is ")
             && parts.len() <= 4
@@ -161,6 +171,12 @@ pub(super) fn names_what_is_next(name: &[u8]) -> bool {
     let name = words(name);
     let kind = name.strip_prefix("next ").filter(|kind| kind.split(' ').count() <= 3);
     NEXT.name(name.as_bytes()) || kind.is_some_and(|kind| WORK_KINDS.occur_in(kind.as_bytes()))
+}
+
+/// The section under a heading such as "Goals / Non-goals" starts with what is wanted.
+pub fn is_out_of_scope(heading: &[u8]) -> bool {
+    let has_scope_too = GOAL.start(heading) || Names("scope|in scope").start(heading);
+    OUT_OF_SCOPE.occur_in(heading) && !has_scope_too
 }
 
 fn is_step(heading: &[u8]) -> bool {

@@ -9,16 +9,12 @@ use super::items::{ItemKind, WorkItem, read_mentions};
 use super::label::{DEPENDS, ItemState, Label, Names, UniqueIds, plain, words};
 use super::markdown::item_body;
 use super::outline::{LineKind, Node, Outline};
-use super::passage::{Document, Topic};
+use super::passage::{Document, OUT_OF_SCOPE, Topic, is_out_of_scope};
 use super::text::{decode, lines, one_line};
 use find::step_nodes;
 
 const GOAL: Names = Names(
     "goal|goals|objective*|purpose|aim|objetivo*|objectif*|ziel|ziele|цель|цели|目标|目標|目的|목표",
-);
-const OUT_OF_SCOPE: Names = Names(
-    "out of scope|non goal*|not in scope|what we re not doing|what we are not doing|not doing|\
-     fuera de alcance|fora de escopo|fora do escopo|hors périmètre|非目标|不做|対象外|スコープ外",
 );
 
 #[derive(Clone, Debug, Default)]
@@ -128,9 +124,7 @@ fn part(outline: &Outline<'_>, node: &Node<'_>, names: Names) -> Option<String> 
         (Some(value), LineKind::Heading(_)) if !value.is_empty() => value,
         (_, LineKind::Heading(_))
             if names.name(node.text)
-                || (names.0 == OUT_OF_SCOPE.0
-                    && names.occur_in(node.text)
-                    && !has_scope_too(node.text)) =>
+                || (names.0 == OUT_OF_SCOPE.0 && is_out_of_scope(node.text)) =>
         {
             let mut said = below
                 .take_while(|next| {
@@ -158,11 +152,6 @@ fn part(outline: &Outline<'_>, node: &Node<'_>, names: Names) -> Option<String> 
         _ => return None,
     };
     Some(decode(text.trim_ascii())).filter(|text| !text.is_empty())
-}
-
-/// Whether `heading` is such as "Goals / Non-goals", whose section starts with what is wanted.
-fn has_scope_too(heading: &[u8]) -> bool {
-    GOAL.start(heading) || Names("scope|in scope").start(heading)
 }
 
 fn step(outline: &Outline<'_>, node: &Node<'_>, place: usize, ids: &mut UniqueIds) -> WorkItem {

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::phases::phase_number;
 use super::{Columns, Mark};
-use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, words};
+use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, is_report, words};
 use crate::memory::markdown::after_space;
 use crate::memory::outline::{LineKind, Node, Outline};
 use crate::memory::passage::Topic;
@@ -100,7 +100,7 @@ fn mark_in(node: &Node<'_>, text: &[u8]) -> Mark {
 }
 
 fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    if outline.is_title(node) || phase_number(node).is_some() {
+    if outline.is_title(node) || phase_number(node).is_some() || is_report(node.text) {
         return None;
     }
     // The status under "Project overview" is that of the project.

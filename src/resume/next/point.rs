@@ -2,7 +2,7 @@
 
 use super::TITLE_BYTES;
 use super::spent::asks_for_a_commit;
-use crate::memory::date::WrittenDate;
+use crate::memory::date::starts_with_stamp;
 use crate::memory::label::{ItemState, Names, plain};
 use crate::memory::markdown::Item;
 use crate::memory::text::clip;
@@ -33,7 +33,7 @@ pub(super) fn first_point(text: &str, is_committed: bool) -> Option<String> {
         }
         let point = plain(item.map_or(line.as_bytes(), |item| item.text));
         let is_done = item.is_some_and(is_ticked_off)
-            || (!is_open_box && is_stamped(&point))
+            || (!is_open_box && starts_with_stamp(point.as_bytes()))
             || (is_committed && asks_for_a_commit(&point));
         done_at = if is_done { indent } else { usize::MAX };
         if !is_done && (item.is_some() || !leads_on(&point)) {
@@ -47,14 +47,6 @@ fn is_ticked_off(item: Item<'_>) -> bool {
     item.is_ticked()
         || ItemState::set_aside(item.text) == Some(ItemState::Skipped)
         || ItemState::shown_in(item.text) == Some(ItemState::Done)
-}
-
-/// Whether `point` starts with a date and a time in brackets, as a line of a log does.
-fn is_stamped(point: &str) -> bool {
-    let stamp = point.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-    stamp.is_some_and(|(stamp, _)| {
-        stamp.contains(':') && WrittenDate::find(stamp.as_bytes()).is_some()
-    })
 }
 
 fn leads_on(line: &str) -> bool {
