@@ -2,9 +2,9 @@
 
 use super::out;
 use crate::attempt::{CheckRuns, Standing, StepOutcome, Summary, name_some};
-use crate::guard::secrets::mask_text;
+use crate::guard::secrets::clip_masked;
 use crate::memory::label::ItemState;
-use crate::memory::text::{clip, one_line};
+use crate::memory::text::one_line;
 
 /// The width of a column, unless a name is wider.
 const COLUMN: usize = 44;
@@ -103,7 +103,7 @@ fn wrapped(items: &[String], width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     for item in items.iter().take(CELL_ITEMS) {
         let mut line = String::new();
-        for word in clip(&mask_text(&one_line(item)), 400).split(' ') {
+        for word in clip_masked(&one_line(item), 400).split(' ') {
             if !line.is_empty() && line.chars().count() + word.chars().count() >= width {
                 lines.push(std::mem::replace(&mut line, " ".into()));
             }

@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::{Outcome, out};
 use crate::git::Repo;
-use crate::guard::secrets::mask_text;
+use crate::guard::secrets::{clip_masked, mask_text};
 use crate::memory::text::{clip, count, one_line};
 use crate::resume::{self, OtherAttempt, PlanStatus, Status, Waiting, WaitingKind};
 
@@ -62,7 +62,7 @@ fn print_waiting(status: &Status) {
             .as_ref()
             .filter(|name| Some(*name) != status.attempt.as_ref() && !text.contains(*name));
         let place = elsewhere.map(|name| format!(" (in {name})")).unwrap_or_default();
-        let text = clip(&mask_text(text), WAITING_BYTES);
+        let text = clip_masked(text, WAITING_BYTES);
         out::styled(&[
             (out::WARN, &format!("{:10}", kind.to_string())),
             (out::PLAIN, &text),

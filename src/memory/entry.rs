@@ -288,7 +288,7 @@ impl Entry<'_> {
 
     /// Its first line of text, or else its heading.
     pub fn summary(&self) -> String {
-        let is_label = |text: &[u8]| text.starts_with(b"**") && text.trim_end().ends_with(b"**");
+        let is_label = |text: &[u8]| text.starts_with(b"**") && text.trim_end().ends_with(b":**");
         let is_markup = |text| Heading::split(text).is_some() || is_rule(text) || is_label(text);
         let first =
             lines(self.bytes).skip(1).find(|line| !line.is_blank() && !is_markup(line.text));

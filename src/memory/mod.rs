@@ -29,3 +29,4 @@ pub mod tasks;
 pub mod text;
 pub mod trackers;
 mod units;
+pub mod yaml;

@@ -7,8 +7,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::markup::{Prose, Text, badge, when};
 use super::{Report, findings, timeline, work};
 use crate::attempt::{Failure, Record};
-use crate::guard::secrets::mask_text;
-use crate::memory::text::{clip, count, decode};
+use crate::guard::secrets::clip_masked;
+use crate::memory::text::{count, decode};
 use crate::resume::WaitingKind;
 
 /// With these limits a page stays at a few megabytes, which a phone can open.
@@ -79,7 +79,7 @@ fn header(report: &Report, failures: usize) -> Markup {
                 (Text(&report.project)) " · " code { (Text(report.branch.as_deref().unwrap_or("detached HEAD"))) }
                 " · " (when(report.made))
             }
-            h1 { (Text(&clip(&mask_text(goal.unwrap_or(&report.project)), 240))) }
+            h1 { (Text(&clip_masked(goal.unwrap_or(&report.project), 240))) }
             ul.tiles {
                 li.warn[!report.waiting.is_empty()] { b { (report.waiting.len()) } " waiting for you" }
                 @if let Some((done, total)) = plan.map(|active| active.progress()) {
@@ -174,7 +174,7 @@ fn log(entries: &[Record]) -> Option<Markup> {
             output #shown .dim for="filter" {}
         }
         @for record in entries.iter().rev().take(ENTRIES) {
-            @let text = clip(&mask_text(&record.entry().text()), ENTRY_BYTES);
+            @let text = clip_masked(&record.entry().text(), ENTRY_BYTES);
             @let item = record.entry().item().map(|(kind, id)| format!("{kind} {id}"));
             article data-item=[item.as_deref().map(Text)] data-attempt=[record.attempt().map(Text)] {
                 h3 {

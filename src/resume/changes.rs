@@ -7,8 +7,8 @@ use super::{Block, Prelude, Section, SectionKind};
 use crate::atomic::UNFINISHED;
 use crate::attempt::State;
 use crate::git::{FileStat, Id, StatusLine};
-use crate::guard::secrets::mask_text;
-use crate::memory::text::{clip, count, one_line};
+use crate::guard::secrets::clip_masked;
+use crate::memory::text::{count, one_line};
 use crate::snapshot::MOVED_ON;
 
 const LAST_COMMITS: usize = 4;
@@ -41,7 +41,7 @@ pub(super) fn gather_commits(
     let Some(tip) = state.notes.commit.filter(|_| is_needed) else { return Ok(()) };
     let commits = state.notes.repo.first_parent_line(tip, None, LAST_COMMITS)?;
     let blocks = commits.iter().map(|commit| {
-        let subject = clip(&mask_text(&one_line(commit.subject())), SUBJECT_BYTES);
+        let subject = clip_masked(&one_line(commit.subject()), SUBJECT_BYTES);
         Block::new(format!("{} {subject}", commit.id.short()), ())
     });
     let command = format!("git log --oneline {}", tip.short());

@@ -10,10 +10,9 @@ use super::queue::list_command;
 use super::{Block, Prelude, Section, SectionKind, bullet, show_command};
 use crate::attempt::State;
 use crate::config::Holds;
-use crate::guard::secrets::mask_text;
+use crate::guard::secrets::clip_masked;
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
-use crate::memory::text::clip;
 use crate::snapshot::{Snapshot, TaskList};
 
 const DONE_LAST: usize = 2;
@@ -47,7 +46,7 @@ pub(super) fn gather(
     let likely: Vec<_> = likely.filter(|task| done.iter().all(|new| new.id != task.id)).collect();
     done.extend(likely);
     let has_phases = list.tasks.iter().any(|task| task.phase != list.tasks[0].phase);
-    let shown = |text: &str| clip(&mask_text(text), TITLE_BYTES);
+    let shown = |text: &str| clip_masked(text, TITLE_BYTES);
     let mut blocks = Vec::new();
     // Tasks that are in no phase come first, so that none stands under the phase of another.
     done.sort_by_key(|task| task.phase.is_some());

@@ -110,8 +110,9 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     }
     // What a rule book requires is no summary of the work.
     let summaries = document.on(Topic::Summary);
-    let summaries = summaries
-        .filter(|passage| !(note.holds(Holds::Rules) && passage.heading == "Requirements"));
+    let summaries = summaries.filter(|passage| {
+        !(note.holds(Holds::Rules) && Names("requirements").name(passage.heading.as_bytes()))
+    });
     let mut summaries = summaries.map(|passage| passage.text.clone());
     let first = summaries.next();
     let summary = match &first {

@@ -88,7 +88,9 @@ fn lessons(
 fn sole_decision(note: &NoteDocument) -> Option<&Passage> {
     let named = |name: &'static str| {
         let passages = note.document.passages.iter();
-        passages.filter(move |passage| Names(name).name(passage.heading.as_bytes()))
+        passages.filter(move |passage| {
+            !passage.is_nested && Names(name).name(passage.heading.as_bytes())
+        })
     };
     let is_record =
         !note.is_ours && note.holds(Holds::Lessons) && named("consequences").count() == 1;

@@ -110,7 +110,8 @@ pub fn for_subagent(notebook: &Notebook) -> Result<String> {
         section.blocks.truncate(section.pinned);
         section.part != SectionKind::Handoff && section.pinned > 0
     });
-    next::gather(&state, &notes, &last_change::read(&state, &notes)?, &mut prelude);
+    let changes = last_change::read(&state, &notes).unwrap_or_default();
+    next::gather(&state, &notes, &changes, &mut prelude);
     let has_next = prelude.next.is_some();
     prelude.sections.retain(|section| has_next || section.part != SectionKind::Next);
     prelude.warnings.clear();
@@ -245,7 +246,9 @@ impl Prelude {
         json["goal"] = one(SectionKind::Goal);
         if json["plan"].is_object() {
             json["plan"]["goal"] = one(SectionKind::Goal);
-            json["plan"]["out_of_scope"] = one(SectionKind::OutOfScope);
+            let own = json["plan"]["out_of_scope"].take();
+            json["plan"]["out_of_scope"] =
+                json!(all(SectionKind::OutOfScope).into_iter().find(|text| **text == own));
             json["plan"]["steps"] = json!(all(SectionKind::Outline));
         }
         for (key, part) in [

@@ -11,14 +11,15 @@ use super::{Block, Prelude, Section, SectionKind, show_command};
 use crate::attempt::State;
 use crate::config::{Holds, NoteFile, Policy};
 use crate::git::Blob;
+use crate::guard::secrets::mask_text;
 use crate::memory::canon;
 use crate::memory::cut::without;
 use crate::memory::items::WorkItem;
 use crate::memory::lessons::{Purpose, Scratchpad};
 use crate::memory::log::Log;
-use crate::memory::passage::{Document, Passage, Topic, yaml_as_markdown};
-use crate::memory::text::lines;
-use crate::memory::trackers;
+use crate::memory::passage::{Document, Passage, Topic};
+use crate::memory::text::{decode, lines};
+use crate::memory::{trackers, yaml};
 use crate::snapshot::AGENT_FILES;
 
 /// No more of one file is read as passages, unless all is asked for.
@@ -158,7 +159,10 @@ fn read_one(state: &State<'_>, file: &NoteFile, limit: usize) -> Result<Option<N
     let whole = match is_dated {
         true if config.is_ours(path) => Blob::default(),
         true => above_entries(&bytes).into(),
-        false if path.ends_with(".yaml") => yaml_as_markdown(&bytes).into_bytes().into(),
+        // A key's first line may be among those that are left out.
+        false if yaml::is_yaml(path) => {
+            yaml::as_markdown(&mask_text(&decode(&bytes))).into_bytes().into()
+        }
         false => bytes,
     };
     let bytes = &whole[..whole.len().min(limit)];

@@ -19,7 +19,10 @@ const LONG_PLAN: usize = 30;
 pub(super) fn facts(state: &State<'_>) -> Value {
     let plan = state.plan.as_ref().map(|active| {
         let (done, total) = active.progress();
-        json!({ "path": active.path, "committed": active.is_committed, "done": done, "total": total })
+        json!({
+            "path": active.path, "committed": active.is_committed, "done": done, "total": total,
+            "out_of_scope": active.plan.out_of_scope,
+        })
     });
     json!({
         "branch": state.notes.branch,

@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use super::{Block, Prelude, Section, SectionKind, bullet, full_command, show_command};
 use crate::attempt::State;
 use crate::git::Blob;
-use crate::guard::secrets::mask_text;
+use crate::guard::secrets::clip_masked;
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
 use crate::memory::passage::filled;
 use crate::memory::tasks::Queue;
-use crate::memory::text::{clip, count, decode, one_line};
+use crate::memory::text::{count, decode, one_line};
 
 /// A warning names this many phases or tasks, and counts the rest.
 const NAMED: usize = 5;
@@ -59,7 +59,7 @@ pub(super) fn gather(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
             block(task, committed.as_ref().is_none_or(|texts| texts.contains(&task.text)));
         let own = task.phase.as_deref().filter(|_| is_markdown);
         if own != phase_above {
-            let mut heading = clip(&mask_text(own.unwrap_or("In no phase")), EXCERPT_BYTES / 3);
+            let mut heading = clip_masked(own.unwrap_or("In no phase"), EXCERPT_BYTES / 3);
             let current = queue.current_phase().filter(|phase| Some(&*phase.title) == own);
             if let Some(phase) = current.filter(|_| blocks.is_empty()) {
                 heading.extend(phase.exit.as_ref().map(|exit| format!("\nExit: {exit}")));
@@ -87,8 +87,7 @@ fn block(task: &WorkItem, is_committed: bool) -> Block {
     let WorkItem { id, title, state, phase, blocked, after, .. } = task;
     let why = blocked.as_ref().map(|why| format!(" — {}", one_line(why))).unwrap_or_default();
     // The reason matters more than the end of a long title, should the block be shortened.
-    let shown =
-        if why.is_empty() { title.clone() } else { clip(&mask_text(title), EXCERPT_BYTES / 2) };
+    let shown = if why.is_empty() { title.clone() } else { clip_masked(title, EXCERPT_BYTES / 2) };
     let mark = if is_committed { "" } else { " [uncommitted]" };
     Block::new(
         bullet(&format!("{state} {id}: {shown}{why}{mark}")),
@@ -105,7 +104,7 @@ fn warnings(queue: &Queue<'_>, path: &str) -> impl Iterator<Item = String> {
     };
     let phases: Vec<_> = queue
         .phases_without_exit()
-        .map(|phase| format!("\"{}\"", clip(&mask_text(&phase.title), 40)))
+        .map(|phase| format!("\"{}\"", clip_masked(&phase.title, 40)))
         .collect();
     let tasks: Vec<_> = queue.closed_without_evidence().map(|task| task.id.clone()).collect();
     let phases = (!phases.is_empty()).then(|| {

@@ -51,6 +51,10 @@ impl WorkUnit {
         ages.any(|since| since.is_first_version && since.is_ahead_of_code())
     }
 
+    fn is_in_hand(&self, last: &Self, notes: &Snapshot<'_>) -> bool {
+        self.boxes.ticked > 0 && !self.is_left_behind(last, notes)
+    }
+
     /// Whether its open boxes are leftovers, given that `last` is the unit that changed last.
     fn is_left_behind(&self, last: &Self, notes: &Snapshot<'_>) -> bool {
         let is_nearly_done = self.boxes.ticked >= NEARLY_DONE * self.boxes.open.max(1);
@@ -178,11 +182,11 @@ impl Units {
         let recent: Vec<_> = self.by_recency().filter(|name| names.contains(name)).collect();
         let last = *recent.iter().find(|name| self.0[**name].steps.is_some()).or(recent.first())?;
         let open = recent.iter().copied().find(|name| self.0[*name].is_open());
-        let (newest, unit) = (recent[0], &self.0[recent[0]]);
-        let is_in_hand =
-            |name: &str| self.0[name].boxes.ticked > 0 && !self.0[name].is_left_behind(unit, notes);
-        if unit.age != self.0[last].age && !open.is_some_and(is_in_hand) && unit.is_new(notes) {
-            return Some((newest, WorkReason::LastChange));
+        // A design that changed after every plan leads, unless open work is being ticked.
+        let design = &self.0[recent[0]];
+        let is_in_hand = |open: &str| self.0[open].is_in_hand(design, notes);
+        if design.age != self.0[last].age && !open.is_some_and(is_in_hand) && design.is_new(notes) {
+            return Some((recent[0], WorkReason::LastChange));
         }
         let Some(open) = open.filter(|name| !self.0[*name].is_left_behind(&self.0[last], notes))
         else {

@@ -1,6 +1,7 @@
 //! What the prelude quotes keeps its sense: its title, its phase, and its code and tables whole.
 
 use crate::resume_next::{assert_next, build, with_notes};
+use crate::sandbox::token;
 
 const SPEC: &str = "specs/001-oven/spec.md";
 const PLAN: &str = "specs/001-oven/plan.md";
@@ -13,6 +14,7 @@ fn any_note_may_say_what_is_out_of_scope() {
     let spec = "# Feature Specification: Oven\n## Out of Scope (Phase 0)\n- Teams\n";
     let repo = with_notes(&[TASKS, (PLAN, plan), (SPEC, spec)]);
     assert_eq!(repo.prelude()["out_of_scope"], serde_json::json!(["- Frying", "- Teams"]));
+    assert_eq!(repo.prelude()["plan"]["out_of_scope"], "- Frying");
     let text = repo.resume().says("Bake bread").text();
     assert_eq!(text.matches("Frying").count(), 1, "{text}");
 }
@@ -63,8 +65,11 @@ fn what_does_not_work_is_not_shown_as_advice() {
                   ## Patterns That Don't Work\n- Sleeping in tests\n## Resources\n- src/clock.py\n";
     let rules = "# Oven\n## Rules\n- Never push\n";
     let said = with_notes(&[(".claude/napkin.md", napkin), ("AGENTS.md", rules)]).resume();
-    said.says("- What does not work: Sleeping in tests\n- Mocking the clock").says("Never push");
-    said.omits("clock.py").omits("Keep ten");
+    said.says(
+        "- (under \"Patterns That Don't Work\") Sleeping in tests\n- Mocking the clock\n- src",
+    )
+    .says("Never push");
+    said.omits("Keep ten");
 }
 
 #[test]
@@ -75,17 +80,23 @@ fn the_record_of_a_decision_gives_the_decision() {
     let files =
         [("backlog/tasks/task-1 - Dial.md", task), ("backlog/decisions/decision-1.md", record)];
     with_notes(&files).resume().says("Use gas.").omits("Use coal");
+    let lessons = format!("## Gotchas\n- Preheat\n## Fuel\n{}", record.replace("## ", "### "));
+    with_notes(&[("LEARNINGS.md", &lessons)]).resume().says("Preheat");
 }
 
 #[test]
 fn a_memory_bank_gives_its_appended_decisions_and_not_its_stock_words() {
     let context = "# Active Context\nThis file tracks the project's current status, including\n\
                    recent changes.\n2025-07-31 07:00:47 - Log of updates made.\n## Current Focus\nThe dial\n";
-    let decisions = "# Decision Log\n## Decision\n* Start\n\n[2025-08-02 19:37:55] - Use gas\n";
+    let decisions =
+        "# Decision Log\n## Decision\n* Start\n\n[2025-08-02 19:37:55] - Use gas\nfor bread\n";
     let files =
         [("memory-bank/activeContext.md", context), ("memory-bank/decisionLog.md", decisions)];
     let said = with_notes(&files).resume();
-    said.says("The dial").says("- Use gas\n- Start").omits("recent changes").omits("updates made");
+    said.says("The dial")
+        .says("- Use gas for bread\n- Start")
+        .omits("recent changes")
+        .omits("updates made");
 }
 
 #[test]
@@ -116,4 +127,59 @@ fn a_report_on_a_task_is_no_task() {
 fn the_patterns_of_a_log_without_entries_are_said_once() {
     let log = "# Ralph Progress Log\n## Codebase Patterns\n- Use UTC\n\n---\n";
     assert_eq!(with_notes(&[("progress.txt", log)]).resume().text().matches("Use UTC").count(), 1);
+}
+
+#[test]
+fn words_that_only_look_like_a_limit_or_a_template_stay_where_they_are() {
+    let handoff = "# Oven\n## Current status\nPhase numbering is wrong in the export.\nnpm test fails\n\
+                   ## Bug: worker not doing retries\nFix the loop.\n";
+    let repo = with_notes(&[("HANDOFF.md", handoff)]);
+    repo.resume().says("export.\nnpm test fails").says("Fix the loop").omits("# Out of scope");
+}
+
+#[test]
+fn a_title_a_date_or_a_correction_is_not_next() {
+    let handoff = "# Next steps\nWritten by Ann.\n## Next steps\nLast updated: May\n- Ring it\n\
+                   ## 2026-04-01\nNext: draw teh dial\n";
+    let repo = with_notes(&[("HANDOFF.md", handoff)]);
+    assert_next(&repo, "Ring it");
+    repo.edit("HANDOFF.md", "teh", "the");
+    repo.append("HANDOFF.md", "The pager has a cursor. Next: null means the last page.\n");
+    assert_next(&repo, "Ring it");
+}
+
+#[test]
+fn a_secret_is_masked_before_its_line_is_cut_or_reshaped() {
+    let repo = with_notes(&[TASKS, ("HANDOFF.md", "# Oven\n")]);
+    let (secret, body) =
+        (token(), "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj");
+    repo.append("HANDOFF.md", format!("Next: {} {secret} and go\n", "x".repeat(170)));
+    repo.resume().says("Written last: xxx").omits(&secret[..12]);
+    let [begin, end] = ["BEGIN", "END"].map(|word| format!("-----{word} PRIVATE KEY-----"));
+    repo.write("openspec/config.yaml", format!("context: Bake\n# {begin}\n  {body}\n  {end}\n"));
+    repo.resume().says("Bake").omits(body);
+}
+
+#[test]
+fn the_comments_in_openspecs_settings_may_go_and_its_rules_may_not() {
+    let hints =
+        (1..=12).map(|n| format!("# Hint {n}: put the stack and the habits of project {n} here\n"));
+    let path = "openspec/config.yaml";
+    let repo = with_notes(&[(path, &format!("schema: spec-driven\n{}", String::from_iter(hints)))]);
+    repo.scratch(&["init"]).ok();
+    let rules = (1..=12)
+        .map(|n| format!("    - Rule {n} keeps part {n} of the oven under {n}00 degrees\n"));
+    repo.write(
+        path,
+        format!("schema: spec-driven\nrules:\n  tasks:\n{}", String::from_iter(rules)),
+    );
+    repo.commit("Fill in the settings").ok();
+    repo.write(path, "schema: spec-driven\n");
+    repo.commit("Wipe the settings").refused();
+}
+
+#[test]
+fn a_step_about_committing_is_work() {
+    let plan = "### Task 1: Commit\nWrite commit().\n- [ ] Write it\n### Task 2: Roll back\n";
+    assert_next(&with_notes(&[("docs/superpowers/plans/2026-05-01-db.md", plan)]), "Commit");
 }

@@ -11,7 +11,7 @@ pub use pack::{LeftOut, Pack};
 
 use crate::attempt::State;
 use crate::error::refuse;
-use crate::guard::secrets::{mask_text, refuse_in};
+use crate::guard::secrets::{clip_masked, mask_text, refuse_in};
 use crate::memory::markdown::item_body;
 use crate::memory::plan::Plan;
 use crate::memory::text::{clip, decode, one_line, printable};
@@ -84,7 +84,7 @@ fn past(state: &State<'_>, share: usize) -> Result<String> {
     }
     if !failures.is_empty() {
         let list: Vec<_> = failures.iter().map(|text| format!("- {}", one_line(text))).collect();
-        let list = clip(&mask_text(&list.join("\n")), share);
+        let list = clip_masked(&list.join("\n"), share);
         text += &format!("\n## What failed\n\nPlan around these. The newest is first.\n\n{list}\n");
     }
     Ok(text)

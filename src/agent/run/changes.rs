@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::look::{ABSENT, FOLDER, Fingerprints, Look, fingerprint};
 use crate::error::refuse;
 use crate::git::{Id, Select};
-use crate::guard::secrets::mask_text;
-use crate::memory::text::{clip, one_line};
+use crate::guard::secrets::clip_masked;
+use crate::memory::text::one_line;
 use crate::notebook::Notebook;
 use crate::state_file::StateFile;
 
@@ -101,7 +101,7 @@ impl TurnChanges {
         if let Some(operation) = notebook.repo.operation()? {
             refuse!("the agent left a {operation} unfinished");
         }
-        let message = clip(&mask_text(&one_line(format!("chore: {subject}"))), SUBJECT_BYTES);
+        let message = clip_masked(&one_line(format!("chore: {subject}")), SUBJECT_BYTES);
         let work = self.work_of_turn(look)?;
         let is_mixed = |path: &&String| {
             self.start.1.get(*path) != before.get(*path) && before[*path] != FOLDER

@@ -14,7 +14,7 @@ use anyhow::Result;
 use bstr::{ByteSlice, Finder};
 
 use crate::error::refuse;
-use crate::memory::text::{Line, lines};
+use crate::memory::text::{Line, clip, lines};
 use shapes::Alphabet;
 
 pub const ALLOW_MARK: &str = "scratch:allow-secret";
@@ -95,6 +95,11 @@ pub fn mask(bytes: &[u8]) -> Vec<u8> {
 /// [`mask`], for text.
 pub fn mask_text(text: &str) -> String {
     mask(text.as_bytes()).to_str_lossy().into_owned()
+}
+
+/// The start of `text`. It is masked first, since a secret that is cut short is no longer known for one.
+pub fn clip_masked(text: &str, bytes: usize) -> String {
+    clip(&mask_text(text), bytes)
 }
 
 /// The long runs of base64 in `text`.

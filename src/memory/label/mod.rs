@@ -11,9 +11,6 @@ pub const STATUS: Names = Names(
     "status|state|done|progress|complete*|estado|statut|stato|статус|状态|狀態|状態|ステータス|상태",
 );
 
-const REPORT: Names =
-    Names("completion report|completion summary|closure notes|notes|status|evidence|results");
-
 /// Priorities count from 0, the highest.
 pub const MEDIUM: i64 = 2;
 pub const LOW: i64 = 3;
@@ -107,13 +104,6 @@ impl Label {
             title: title.to_owned(),
         })
     }
-}
-
-/// Whether `title` is such as "Task 5 completion report", which tells of work and asks for none.
-pub fn is_report(title: &[u8]) -> bool {
-    let has_separator = plain(title).trim_end_matches(':').contains([':', '—', '–', '-', '.']);
-    let is_named = |label: Label| REPORT.name(label.title.as_bytes()) && !label.unit.is_empty();
-    !has_separator && Label::parse(title).is_some_and(is_named)
 }
 
 fn is_outline_number(id: &str, after: &str) -> bool {

@@ -88,8 +88,10 @@ struct Mention {
     is_struck: bool,
     part: Option<HandoffPart>,
     in_session: bool,
-    /// It stands under a heading such as "Patterns that don't work", and may not say so itself.
-    is_to_avoid: bool,
+    /// A heading above it such as "Patterns that don't work", without which it may read as advice.
+    warning: Option<String>,
+    /// It stands among links and paths.
+    is_reference: bool,
 }
 
 /// How a lesson is written.
@@ -127,9 +129,9 @@ impl Lesson {
     /// `[user] text`, on one line.
     pub fn brief(&self) -> String {
         let tag = self.source.map(|source| format!("[{source}] ")).unwrap_or_default();
-        let is_to_avoid = self.copies.iter().all(|copy| copy.is_to_avoid);
-        tag + if is_to_avoid { "What does not work: " } else { "" }
-            + &wording::on_one_line(&self.text)
+        let warning = self.copies.first().and_then(|copy| copy.warning.as_ref());
+        let warning = warning.map(|heading| format!("(under \"{heading}\") ")).unwrap_or_default();
+        tag + &warning + &wording::on_one_line(&self.text)
     }
 }
 
@@ -229,11 +231,14 @@ impl<'a> Scratchpad<'a> {
         self.entries.is_some()
     }
 
-    /// The user's first, then the retained ones, and within each the newest first.
+    /// The user's first, then the retained ones, and within each the newest first. Links come last.
     pub fn in_force(&self) -> Vec<&Lesson> {
         let mut lessons: Vec<_> =
             self.lessons.iter().rev().filter(|lesson| !lesson.superseded).collect();
-        lessons.sort_by_key(|lesson| (lesson.source != Some(Source::User), !lesson.is_retained()));
+        lessons.sort_by_key(|lesson| {
+            let is_reference = lesson.copies.iter().all(|copy| copy.is_reference);
+            (lesson.source != Some(Source::User), is_reference, !lesson.is_retained())
+        });
         lessons
     }
 

@@ -17,11 +17,12 @@ use crate::memory::text::decode;
 const ABOUT: Names = Names(
     "file policy|how to use|how to use this|how to use this file|usage|entry rules|curation rules|entry format|format|\
      template|entry template|session template|lesson template|contents|table of contents|index|purpose|about|legend|\
-     how to add a lesson|how to add lessons|resources|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
+     how to add a lesson|how to add lessons|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
 );
 const TO_AVOID: Names = Names(
     "patterns that don t work|what doesn t work|what didn t work|what does not work|anti patterns|failed approaches",
 );
+const REFERENCES: Names = Names("resources|references|links");
 const RETAINED: Names =
     Names("retained lessons|retained|lessons|lessons learned|learnings|codebase patterns");
 const PREFERENCES: Names = Names("user preferences|user directives|user specified lessons");
@@ -44,7 +45,9 @@ struct HeadingContext {
     is_other_job: bool,
     lists_sessions: bool,
     lists_risks: bool,
-    is_to_avoid: bool,
+    /// The node of a heading that is one of [`TO_AVOID`].
+    warning: Option<usize>,
+    is_reference: bool,
     /// It is a session's next steps, which the next session replaces. Risks stay.
     is_passing: bool,
     session: Option<usize>,
@@ -188,7 +191,8 @@ impl<'o, 'a> Reader<'o, 'a> {
         let is_session =
             (setting.lists_sessions && node.level() < Some(BOLD_LEVEL) && part.is_none())
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
-        setting.is_to_avoid |= TO_AVOID.name(node.text);
+        setting.warning = setting.warning.or(TO_AVOID.name(node.text).then_some(node.index));
+        setting.is_reference |= REFERENCES.name(node.text);
         if ABOUT.name(node.text) || Names("yyyy").occur_in(node.text) {
             setting.is_about = true;
         } else if setting.is_about {
@@ -229,7 +233,9 @@ impl<'o, 'a> Reader<'o, 'a> {
         let is_tagged = take_tag(&decode(node.text)).is_some();
         // Roo's memory bank appends each decision as a line that starts with its time.
         if node.is_text() && outer.session.is_none() && starts_with_stamp(node.text) {
-            self.add(Wording::read(node.text, b""), node, node.text, node.line.range(), outer);
+            let end = self.outline.paragraph_end(node);
+            let wording = Wording::read(node.text, &self.outline.bytes[node.line.end..end]);
+            self.add(wording, node, node.text, node.line.start..end, outer);
             return outer;
         }
         let label = split_label(node.text).filter(|_| outer.session.is_some() && !is_tagged);
@@ -345,7 +351,8 @@ impl<'o, 'a> Reader<'o, 'a> {
             is_struck: wording.is_struck,
             part: setting.part,
             in_session: setting.session.is_some(),
-            is_to_avoid: setting.is_to_avoid,
+            warning: setting.warning.map(|heading| plain(self.outline.nodes[heading].text)),
+            is_reference: setting.is_reference,
         };
         if is_risk && !setting.is_passing {
             return self.risks.push((wording, copy, node.line.number));

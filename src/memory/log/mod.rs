@@ -140,13 +140,19 @@ fn counts_down(entries: &[Entry<'_>]) -> bool {
 /// In a log that grew at its end and then on top, the sessions on top follow those below them.
 fn move_late_sessions_down(entries: &mut [Entry<'_>]) {
     let numbers: Vec<_> = entries.iter().map_while(|e| session_number(e.heading)).collect();
-    let falls = numbers.windows(2).take_while(|pair| pair[0].checked_sub(1) == Some(pair[1]));
-    let (on_top, below) = numbers.split_at(numbers.len().min(falls.count() + 1));
-    let is_later = below.iter().max().map(|highest| highest + 1) == on_top.last().copied();
-    if is_later && below.first() < below.last() {
+    let (on_top, below) = numbers.split_at(falling_by_one(&numbers));
+    let counts_on = below.iter().max().map(|highest| highest + 1) == on_top.last().copied();
+    if counts_on && below.first() < below.last() {
+        // 5 4 1 2 3 becomes 4 5 1 2 3, and then 1 2 3 4 5.
         entries[..on_top.len()].reverse();
         entries[..numbers.len()].rotate_left(on_top.len());
     }
+}
+
+/// How many `numbers` from the first on count down, as 5 4 3 do.
+fn falling_by_one(numbers: &[u32]) -> usize {
+    let steps = numbers.windows(2).take_while(|pair| pair[0] == pair[1] + 1).count();
+    numbers.len().min(steps + 1)
 }
 
 fn were_written_on_top(entries: &[Entry<'_>]) -> bool {
@@ -190,8 +196,13 @@ pub(super) fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let (head, rest) = entries.split_at(entries.len().min(SAMPLED));
     let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
     let dates: Vec<_> = sample().filter_map(|entry| written_date(entry.bytes)).collect();
-    let numbers: Vec<_> =
-        sample().filter_map(|entry| session_number(after_date(entry.heading))).collect();
+    let mut numbers: Vec<_> = sample().filter_map(|entry| session_number(entry.heading)).collect();
+    // A count that follows a date may start again on any day, so it has to fall by one each time.
+    let after_dates: Vec<_> =
+        sample().filter_map(|e| session_number(after_date(e.heading))).collect();
+    if numbers.is_empty() && falling_by_one(&after_dates) == after_dates.len() {
+        numbers = after_dates;
+    }
     let mut votes: Vec<_> = dates.windows(2).map(|pair| pair[0].compare(pair[1])).collect();
     if votes.iter().all(|vote| vote.is_eq()) {
         votes = numbers.windows(2).map(|pair| pair[0].cmp(&pair[1])).collect();
@@ -313,6 +324,8 @@ mod tests {
     fn sessions_of_one_day_run_by_their_numbers() {
         let log = Log::parse(b"## [2026-03-02] - Session 2\n## [2026-03-02] - Session 1\n");
         assert_eq!(log.order, Order::NewestFirst);
+        let restarted = Log::parse(b"## 2026-03-02 Iteration 3\n## 2026-03-02 Iteration 1\n");
+        assert_eq!(restarted.order, Order::OldestFirst);
     }
 
     #[test]

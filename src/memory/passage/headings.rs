@@ -50,17 +50,3 @@ fn without_banners(text: String) -> String {
     }
     plain
 }
-
-/// A YAML file of guidance as Markdown: each key at its top that has lines below it becomes a heading.
-pub fn yaml_as_markdown(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for line in decode(bytes).lines() {
-        if line.is_empty() || line.starts_with([' ', '-']) {
-            text += &format!("{}\n", line.strip_prefix("  ").unwrap_or(line));
-        } else if let Some((key, value)) = line.split_once(':').filter(|_| !line.starts_with('#')) {
-            let has_lines_below = value.trim().chars().all(|c| "|>+-".contains(c));
-            text += &if has_lines_below { format!("## {key}\n") } else { String::new() };
-        }
-    }
-    text
-}

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::topic::names_what_is_next;
+use crate::memory::date::starts_with_stamp;
 use crate::memory::label::{Names, key_and_value};
 use crate::memory::markdown::{Item, prose};
 use crate::memory::text::{Line, decode};
@@ -26,17 +27,22 @@ fn labelled_by(text: &str, is_key: impl Fn(&[u8]) -> bool) -> Option<String> {
 
 /// What follows each `Next:` in `text`, also one that comes after a sentence or a time stamp.
 pub(super) fn each_labelled_next(text: &str) -> Vec<String> {
-    let mut all = Vec::new();
+    let mut found = Vec::new();
     for line in prose(text.as_bytes()) {
         let own = without_bullet(line);
-        let ends = own.find_iter(". ").chain(own.find_iter("] "));
-        let starts = [0].into_iter().chain(ends.map(|end| end + 2));
-        let mut pairs = starts.filter_map(|start| key_and_value(&own[start..]));
+        let stamp = own.find("] ").filter(|_| starts_with_stamp(own));
+        let leading = key_and_value(&own[stamp.map_or(0, |end| end + 2)..]);
+        // Within a paragraph, a bare "Next:" may be anything.
+        let later = own.find_iter(". ").filter_map(|end| key_and_value(&own[end + 2..]));
+        let mut pairs =
+            leading.into_iter().chain(later.filter(|(key, _)| !Names("next").name(key)));
         if let Some((_, value)) = pairs.find(|(key, _)| names_what_is_next(key)) {
-            all.extend(continued(text, line, value));
+            found.push((line, value));
         }
     }
-    all
+    let ends = found.iter().skip(1).map(|(line, _)| line.start).chain([text.len()]);
+    let all = found.iter().zip(ends);
+    all.filter_map(|((line, value), end)| continued(&text[..end], *line, value)).collect()
 }
 
 fn without_bullet(line: Line<'_>) -> &[u8] {

@@ -11,9 +11,8 @@ use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::decode;
 use headings::as_markdown;
 use labelled::{each_labelled_next, labelled, labelled_next};
-use topic::{is_unit, telling_title};
+use topic::{is_unit, names_what_is_next, telling_title};
 
-pub use headings::yaml_as_markdown;
 pub use template::{filled, without_empty_sections};
 pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope};
 
@@ -79,12 +78,15 @@ impl Document {
         };
         let mut document =
             Self { passages: vec![untitled(&text[..start_of(0)])], ..Self::default() };
+        let topics = headings.iter().map(|node| Topic::of(node.text)).collect::<Vec<_>>();
+        let next_headings = topics.iter().filter(|topic| **topic == Some(Topic::Next)).count();
         // What each heading passes on to those below it.
         let mut inherited = vec![(None, false); outline.nodes.len()];
         for (at, node) in headings.iter().enumerate() {
             let mut passage = untitled(&text[node.line.end..start_of(at + 1)]);
-            let named = Topic::of(node.text);
-            let is_topic = matches!(named, Some(Topic::Goal | Topic::Summary | Topic::Next));
+            let named = topics[at];
+            let is_topic = matches!(named, Some(Topic::Goal | Topic::Summary))
+                || (names_what_is_next(node.text) && next_headings == 1);
             if outline.is_title(node) && !is_topic {
                 document.title = telling_title(node.text);
             } else {
@@ -200,11 +202,12 @@ impl Document {
     }
 
     /// Each of its words on what is next, also those of steps, of entries and within a paragraph.
-    pub fn all_on_next(&self) -> Vec<String> {
+    pub fn all_on_next(&self) -> Vec<(&Passage, String)> {
         let mut all = Vec::new();
-        for Passage { topic, is_named, text, .. } in &self.passages {
-            all.extend((*topic == Some(Topic::Next) && *is_named).then(|| text.clone()));
-            all.extend(each_labelled_next(text));
+        for passage in &self.passages {
+            let is_section = passage.topic == Some(Topic::Next) && passage.is_named;
+            let texts = is_section.then(|| passage.text.clone()).into_iter();
+            all.extend(texts.chain(each_labelled_next(&passage.text)).map(|text| (passage, text)));
         }
         all
     }

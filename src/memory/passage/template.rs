@@ -10,14 +10,22 @@ const NOTHING: Names =
 
 /// How the sentences start that templates put into every file, and that tell nothing of the work.
 const STOCK: Names = Names(
-    "note this template is filled in by|input design documents from|input feature specification from|\
-     prerequisites plan md|gate must pass before phase 0|p tasks different files|p can run in parallel|\
-     decisions are logged in project md|recent decisions affecting current work|\
-     phase numbering|integer phases|decimal phases|log of updates made|\
-     this file provides a high level overview|this file tracks the project s|\
-     this file records architectural and implementation decisions|this file documents recurring patterns",
+    "note this template is filled in by the|input design documents from specs|input feature specification from specs|\
+     prerequisites plan md required|gate must pass before phase 0 research|p tasks different files no dependencies|\
+     decisions are logged in project md key decisions table|recent decisions affecting current work|\
+     integer phases 1 2 3 planned milestone work|decimal phases 2 1 2 2 urgent insertions|\
+     decimal phases appear between their surrounding integers|log of updates made will be appended|\
+     this file provides a high level overview of the project and|this file tracks the project s current status including|\
+     this file tracks the project s progress using|this file records architectural and implementation decisions|\
+     this file documents recurring patterns and standards",
 );
-const STOCK_BYTES: usize = 80;
+const STOCK_LINES: Names = Names("phase numbering|log of updates made");
+const STOCK_BYTES: usize = 96;
+
+fn is_stock(line: &str) -> bool {
+    let start = &line.as_bytes()[..line.len().min(STOCK_BYTES)];
+    STOCK.start(start) || STOCK_LINES.name(start)
+}
 
 /// A line that a template left to be filled in: `[PRINCIPLE_1]`, `- None yet.`
 pub(super) fn is_placeholder(line: &str) -> bool {
@@ -43,18 +51,18 @@ pub fn filled(text: &str) -> String {
     let all: Vec<_> = visible.lines().map(str::trim_end).collect();
     let is_drawn = |line: &str| line.len() > 2 && line.chars().all(|c| "-=*_|: ".contains(c));
     let is_row = |at: usize| all.get(at).is_some_and(|line| line.contains('|') && !is_drawn(line));
-    let (mut kept, mut is_stock) = (Vec::<&str>::new(), false);
+    let (mut kept, mut in_stock) = (Vec::<&str>::new(), false);
     for (at, line) in all.iter().enumerate() {
-        let goes_on =
-            line.starts_with(|c: char| c.is_lowercase() || c == '`') && !line.starts_with("```");
-        is_stock =
-            (is_stock && goes_on) || STOCK.start(&line.as_bytes()[..line.len().min(STOCK_BYTES)]);
+        let is_wrapped = at > 0
+            && !all[at - 1].ends_with(['.', ':', '*'])
+            && line.starts_with(char::is_lowercase);
+        in_stock = (in_stock && is_wrapped) || is_stock(line);
         let heads_no_row = is_row(at)
             && all.get(at + 1).is_some_and(|next| next.contains('|') && is_drawn(next))
             && !is_row(at + 2);
         let is_gap = line.is_empty() && kept.last().is_none_or(|last| last.is_empty());
         if !(is_gap
-            || is_stock
+            || in_stock
             || is_drawn(line)
             || heads_no_row
             || (line.len() < 200 && is_placeholder(line)))

@@ -137,7 +137,7 @@ impl Topic {
         if parts.len() > NAME_WORDS || is_step(heading.as_bytes()) || UPKEEP.name(name.as_bytes()) {
             return None;
         }
-        if is_out_of_scope(name.as_bytes()) {
+        if OUT_OF_SCOPE.start(name.trim_start_matches("explicitly ").as_bytes()) {
             return Some(Self::OutOfScope);
         }
         if name.starts_with("what is ")
@@ -175,8 +175,10 @@ pub(super) fn names_what_is_next(name: &[u8]) -> bool {
 
 /// The section under a heading such as "Goals / Non-goals" starts with what is wanted.
 pub fn is_out_of_scope(heading: &[u8]) -> bool {
-    let has_scope_too = GOAL.start(heading) || Names("scope|in scope").start(heading);
-    OUT_OF_SCOPE.occur_in(heading) && !has_scope_too
+    let both = Names(
+        "goals non|goals and|goals vs|goal and|scope and|scope non|scope out|scope vs|in scope|目标",
+    );
+    OUT_OF_SCOPE.occur_in(heading) && !both.start(heading)
 }
 
 fn is_step(heading: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::memory::label::{Label, Names, STATUS, UNITS, is_report};
+use crate::memory::label::{Label, Names, STATUS, UNITS};
 use crate::memory::outline::{LineKind, Node, Outline};
 use crate::memory::passage::OUT_OF_SCOPE;
 
@@ -84,7 +84,7 @@ fn names_no_step(heading: &Node<'_>) -> bool {
 }
 
 fn shape(outline: &Outline<'_>, node: &Node<'_>) -> Option<(StepShape, String)> {
-    if outline.is_nested(node) || (node.level().is_some() && is_report(node.text)) {
+    if outline.is_nested(node) {
         return None;
     }
     let unit = || Label::parse(node.text).map(|label| label.unit);

@@ -6,10 +6,9 @@ use bstr::ByteSlice;
 
 use super::phases::phase_number;
 use super::{Columns, Mark};
-use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, is_report, words};
+use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, words};
 use crate::memory::markdown::after_space;
 use crate::memory::outline::{LineKind, Node, Outline};
-use crate::memory::passage::Topic;
 
 pub const TASK_COLUMN: Names = Names(
     "task*|subtask*|todo|item|work|step|story|tarea*|tarefa*|tâche*|aufgabe*|задача|任务|任務|タスク|작업|태스크",
@@ -100,11 +99,7 @@ fn mark_in(node: &Node<'_>, text: &[u8]) -> Mark {
 }
 
 fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    if outline.is_title(node) || phase_number(node).is_some() || is_report(node.text) {
-        return None;
-    }
-    // The status under "Project overview" is that of the project.
-    if Topic::of(node.text) == Some(Topic::Summary) && label(node.text).is_none() {
+    if outline.is_title(node) || phase_number(node).is_some() {
         return None;
     }
     let stated =

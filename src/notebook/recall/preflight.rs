@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::topic::QueryTopic;
 use super::{Location, SearchedFile};
 use crate::config::Role;
-use crate::guard::secrets::mask_text;
+use crate::guard::secrets::{clip_masked, mask_text};
 use crate::memory::entry::{Entry, Field};
 use crate::memory::lessons::{Scratchpad, Source};
 use crate::memory::log::Log;
@@ -160,7 +160,7 @@ impl Checklist {
                 .guardrails
                 .iter()
                 .take(ITEMS)
-                .map(|text| clip(&mask_text(text), ITEM_BYTES))
+                .map(|text| clip_masked(text, ITEM_BYTES))
                 .collect();
         }
     }
@@ -251,7 +251,7 @@ impl fmt::Display for Checklist {
         {
             lines.push(format!(
                 "No lesson or failure matches {}",
-                clip(&mask_text(&self.about.join(", ")), 120)
+                clip_masked(&self.about.join(", "), 120)
             ));
         }
         f.write_str(&lines.join("\n"))

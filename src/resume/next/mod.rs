@@ -19,11 +19,10 @@ use super::stale::PlanUse;
 use super::{Block, Prelude, Section, SectionKind, full_command};
 use crate::attempt::State;
 use crate::config::Holds;
-use crate::guard::secrets::mask_text;
+use crate::guard::secrets::clip_masked;
 use crate::memory::items::{ItemKind, WorkItem, next_ready};
 use crate::memory::label::words as words_of;
 use crate::memory::tasks::Queue;
-use crate::memory::text::clip;
 use crate::snapshot::MOVED_ON;
 use claim::NextClaim;
 pub(super) use claim::is_kept_by_commands;
@@ -127,7 +126,7 @@ pub(super) fn gather(
         claim.as_ref().filter(|claim| claim.doubt.is_none()).and_then(|c| c.remark.clone());
     let (next, doubted) = match claim {
         Some(NextClaim { next, path, doubt: Some(doubt), .. }) => {
-            let title = clip(&next.title.unwrap_or_default(), TITLE_BYTES);
+            let title = clip_masked(&next.title.unwrap_or_default(), TITLE_BYTES);
             (
                 None,
                 Some(format!(
@@ -184,7 +183,7 @@ fn where_ticks_end(text: &str) -> Option<String> {
     let above: usize = text.lines().take(next.line - 1).map(str::len).sum();
     let is_begun = boxes.iter().any(|other| other.is_closed() && other.line < next.line);
     (is_begun && above > SURELY_SHOWN)
-        .then(|| format!("Its ticks end at: {}", clip(&mask_text(&next.title), TITLE_BYTES)))
+        .then(|| format!("Its ticks end at: {}", clip_masked(&next.title, TITLE_BYTES)))
 }
 
 fn may_finish(state: &State<'_>) -> bool {
@@ -216,7 +215,12 @@ fn why_no_item(
     } else if has_steps && state.is_all_done() {
         "Every step is done, and the notes do not say what is next."
     } else if !state.items(ItemKind::Task).is_empty() && state.is_done(ItemKind::Task) {
-        "Every task is done, and the notes do not say what is next."
+        match state.notes.config.work().is_some_and(|work| !work.others.is_empty()) {
+            true => {
+                "Every task is done in this unit of work. Others have open boxes, which may be leftovers."
+            }
+            false => "Every task is done, and the notes do not say what is next.",
+        }
     } else if has_notes || !state.items(ItemKind::Task).is_empty() {
         "The notes do not say what is next."
     } else {

@@ -1,5 +1,7 @@
 //! What the last change to the notes began to call next. Old words on that often stay in the same file.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::Next;
@@ -11,21 +13,29 @@ use crate::memory::passage::Document;
 use crate::resume::last_change::NoteChange;
 use crate::snapshot::MOVED_ON;
 
-/// A change counts if it calls exactly one thing next that its note had not mentioned.
+/// A change counts if it calls exactly one new thing next.
 pub(super) fn claim(state: &State<'_>, changes: &[NoteChange<'_>]) -> Result<Option<NextClaim>> {
-    for NoteChange { note, old, new } in changes {
-        let (known, is_committed) = (words(old), !state.notes.is_edited(&note.path)?);
-        let mut said = Vec::new();
-        for text in Document::parse(new).all_on_next() {
-            let point = first_point(&text, is_committed);
-            let point = point.filter(|point| !known.contains(&words(point.as_bytes())));
-            said.extend(point.map(|point| Next::of_words(&note.path, &point, &text)));
-        }
-        said.dedup_by_key(|next| next.title.clone());
-        if let [next] = &said[..] {
-            let claim = NextClaim::of(state, &note.path, next.clone())?;
+    for change in changes {
+        let path = &change.note.path;
+        if let [next] = &new_points(change, !state.notes.is_edited(path)?)[..] {
+            let claim = NextClaim::of(state, path, next.clone())?;
             return Ok(Some(claim).filter(|claim| claim.since.code_commits < MOVED_ON));
         }
     }
     Ok(None)
+}
+
+fn new_points(change: &NoteChange<'_>, is_committed: bool) -> Vec<Next> {
+    let documents = [&change.old, &change.new].map(|bytes| Document::parse(bytes));
+    let [old, new] = documents.each_ref().map(Document::all_on_next);
+    let point_of = |text: &str| first_point(text, is_committed);
+    let old_points = old.iter().filter_map(|(_, text)| point_of(text));
+    let mut known: HashSet<_> = old_points.map(|point| words(point.as_bytes())).collect();
+    let mut points = Vec::new();
+    // What an old entry says may be corrected, and does not become new by that.
+    for (_, text) in new.iter().filter(|(passage, _)| !passage.is_detail || new.len() > old.len()) {
+        let point = point_of(text).filter(|point| known.insert(words(point.as_bytes())));
+        points.extend(point.map(|point| Next::of_words(&change.note.path, &point, text)));
+    }
+    points
 }

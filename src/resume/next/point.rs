@@ -2,16 +2,17 @@
 
 use super::TITLE_BYTES;
 use super::spent::asks_for_a_commit;
+use crate::guard::secrets::clip_masked;
 use crate::memory::date::starts_with_stamp;
 use crate::memory::label::{ItemState, Names, plain};
 use crate::memory::markdown::Item;
-use crate::memory::text::clip;
 
 /// Words under "Next" which say that nothing is.
 const NOTHING: Names = Names(
     "none|nothing|n a|no|all|optional|project is complete|project is feature complete|project complete|\
      なし|无|暂无",
 );
+const DATED: Names = Names("last updated|updated|date");
 /// Headings under "Next" that only sort its points.
 const GROUPS: Names = Names(
     "immediate|immediate tasks|immediate actions|immediate priorities|short term|high priority|priority|\
@@ -27,7 +28,7 @@ pub(super) fn first_point(text: &str, is_committed: bool) -> Option<String> {
         let indent = line.len() - line.trim_start().len();
         let item = Item::parse(line.as_bytes());
         let is_open_box = item.is_some_and(|item| item.checkbox.is_some() && !item.is_ticked());
-        let is_remark = line.starts_with('>');
+        let is_remark = line.starts_with('>') || DATED.value_in(line.as_bytes()).is_some();
         if line.is_empty() || is_remark || (indent > done_at && !is_open_box) {
             continue;
         }
@@ -37,7 +38,7 @@ pub(super) fn first_point(text: &str, is_committed: bool) -> Option<String> {
             || (is_committed && asks_for_a_commit(&point));
         done_at = if is_done { indent } else { usize::MAX };
         if !is_done && (item.is_some() || !leads_on(&point)) {
-            return (!NOTHING.start(point.as_bytes())).then(|| clip(&point, TITLE_BYTES));
+            return (!NOTHING.start(point.as_bytes())).then(|| clip_masked(&point, TITLE_BYTES));
         }
     }
     None

@@ -2,8 +2,9 @@
 
 use crate::memory::boxes::Boxes;
 use crate::memory::items::{WorkItem, has_parts_left, is_closed_in_parts};
-use crate::memory::label::{ItemState, Label, Names};
+use crate::memory::label::{ItemState, Label, Names, plain};
 use crate::memory::markdown::{Item, prose};
+use crate::memory::passage::Topic;
 use crate::memory::text::decode;
 use crate::memory::trackers::Tracker;
 
@@ -12,13 +13,14 @@ const NO_WORK: Names = Names(
     "none|none yet|nothing|nothing yet|n a|\
      example incomplete step|example partially completed step completed x remaining y",
 );
+const REPORT: Names = Names("completion report|completion summary|closure notes|status");
 const COMMIT: Names = Names(
     "commit the|commit this|commit these|commit and|commit push|commit changes|commit all|review and commit|stage and commit",
 );
 /// An issue in progress is forgotten once so many others were closed since it last changed.
 const CLOSED_MEANWHILE: usize = 10;
 
-/// Closes each whole whose parts are done, each task whose criteria are met, a box for "None", and
+/// Closes each whole whose parts are done, each task whose criteria are met, a box for "None", a report, and
 /// the issues that were forgotten in progress.
 pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
     let (parts_left, closed_in_parts) = (has_parts_left(items), is_closed_in_parts(items));
@@ -33,9 +35,25 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
             tracker == Some(Tracker::Backlog) && Boxes::of(item.text.as_bytes()).are_all_ticked();
         let is_forgotten = item.state == ItemState::Doing
             && item.changed_at.as_ref().zip(long_ago).is_some_and(|(own, then)| own < then);
-        if closed_in_parts[at] || is_met || is_forgotten || NO_WORK.name(item.title.as_bytes()) {
+        if closed_in_parts[at]
+            || is_met
+            || is_forgotten
+            || NO_WORK.name(item.title.as_bytes())
+            || (tracker.is_none() && is_report(item))
+        {
             item.set_state(ItemState::Done);
         }
+    }
+}
+
+/// Whether `item` is a heading such as "Task 5 completion report" or "Project overview", which asks for no work.
+fn is_report(item: &WorkItem) -> bool {
+    let line = item.text.lines().next().filter(|line| Item::parse(line.as_bytes()).is_none());
+    let heading = plain(line.unwrap_or_default().trim_start_matches('#').as_bytes());
+    let has_separator = heading.trim_end_matches(':').contains([':', '—', '–', '-', '.']);
+    match Label::parse(heading.as_bytes()) {
+        Some(label) => !has_separator && REPORT.name(label.title.as_bytes()),
+        None => Topic::of(heading.as_bytes()) == Some(Topic::Summary),
     }
 }
 
@@ -52,6 +70,6 @@ pub(super) fn lacks_only_a_commit(item: &WorkItem) -> bool {
     let boxes =
         parts.filter_map(|line| Item::parse(line.text)).filter(|part| part.checkbox.is_some());
     let (ticked, open): (Vec<_>, Vec<_>) = boxes.partition(|part| part.is_ticked());
-    asks_for_a_commit(&item.title)
+    COMMIT.start(item.title.as_bytes())
         || matches!(open[..], [last] if !ticked.is_empty() && asks_for_a_commit(&decode(last.text)))
 }

@@ -19,6 +19,7 @@ use crate::memory::blocks::surplus;
 use crate::memory::living::records::{self, JsonFormat, SyntaxError, as_text};
 use crate::memory::living::{Fate, Fates, Significance, Statements};
 use crate::memory::text::Line;
+use crate::memory::yaml;
 use losses::{FileRevision, Loss};
 
 pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
@@ -75,6 +76,7 @@ fn against(
     if JsonFormat::of(file.path).is_some() && !is_json {
         return Ok(None);
     }
+    let text = if yaml::is_yaml(file.path) { yaml::without_comments(bytes).into() } else { text };
     let old = Statements::read(&text);
     let mut fates = Fates::follow(&old, new);
     if fates.all.iter().all(|fate| *fate == Fate::Kept) {
