@@ -18,6 +18,7 @@ use crate::memory::design::progress::StageState;
 use crate::memory::design::table::{RowEdit, Table};
 use crate::memory::passage::Document;
 use crate::memory::text::{lines, printable};
+use crate::memory::yaml;
 use crate::parts;
 use crate::pre_tool::overlay::Overlay;
 use crate::pre_tool::{patch, shell};
@@ -50,7 +51,9 @@ pub fn text(bytes: &[u8]) {
     drop((Marker::all_in(&text), Address::parse(&text), secrets::mask(bytes)));
     lines(bytes).filter_map(|line| Stamp::find(line.text)).map(Stamp::instant).for_each(drop);
     let document = Document::parse(bytes);
-    drop((document.stated_goal(), document.next()));
+    drop((document.stated_goal(), document.next(), document.all_on_next(), document.constraints()));
+    drop(yaml::as_markdown(&text));
+    assert_eq!(yaml::without_comments(bytes).len(), bytes.len());
     assert!(!printable(bytes).contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
     if let Ok(config) = Config::parse(bytes) {
         drop((config.guarding("docs/a.md"), config.may_guard_in("docs"), config.plan_path(2)));
