@@ -1,7 +1,7 @@
 //! What the work is for and what it leaves alone, from whichever note says so.
 
 use super::fit::FULL;
-use super::notes::{NoteDocument, has_other_convention};
+use super::notes::{NoteDocument, has_other_convention, in_use};
 use super::{Block, Prelude, Section, SectionKind};
 use crate::attempt::State;
 use crate::config::Holds;
@@ -15,8 +15,7 @@ const STOCK: Names = Names("this file|this document");
 
 /// The goal of the plan or the unit of work, and below it what a few more files say it is for.
 pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
-    let mut ranked: Vec<_> =
-        notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    let mut ranked = in_use(notes, prelude.plan_use);
     ranked.sort_by_key(|note| {
         let is_of_unit = state.notes.config.work_of(&note.path).is_some();
         let is_aimed = note.is_plan && !is_of_unit && note.document.stated_goal().is_some();
@@ -53,8 +52,7 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
 
 /// What the plan leaves out, and then what the other notes do, those of the unit of work first.
 pub(super) fn gather_scope(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
-    let mut ranked: Vec<_> =
-        notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    let mut ranked = in_use(notes, prelude.plan_use);
     ranked.sort_by_key(|note| (!note.is_plan, state.notes.config.work_of(&note.path).is_none()));
     let (mut blocks, mut commands) = (Vec::new(), Vec::new());
     for note in ranked {

@@ -57,7 +57,7 @@ impl NoteDocument {
     }
 
     /// Whether it is a plan at our default path that other notes have taken over from.
-    pub fn is_leftover(&self, plan_use: PlanUse) -> bool {
+    fn is_leftover(&self, plan_use: PlanUse) -> bool {
         match self.is_plan {
             true => plan_use == PlanUse::Leftover,
             false => self.holds == [Holds::Plan] && self.path.eq_ignore_ascii_case("plan.md"),
@@ -109,6 +109,11 @@ pub(super) fn read(state: &State<'_>, prelude: &mut Prelude) -> Vec<NoteDocument
         }
     }
     notes
+}
+
+/// The notes that are worth quoting.
+pub(super) fn in_use(notes: &[NoteDocument], plan_use: PlanUse) -> Vec<&NoteDocument> {
+    notes.iter().filter(|note| !note.is_leftover(plan_use)).collect()
 }
 
 /// Whether any note or the task list follows a convention other than ours.

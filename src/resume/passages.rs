@@ -1,6 +1,6 @@
 //! The state and the background, from whichever note has them.
 
-use super::notes::NoteDocument;
+use super::notes::{NoteDocument, in_use};
 use super::{Prelude, Section, SectionKind};
 use crate::attempt::State;
 use crate::config::Holds;
@@ -23,8 +23,8 @@ pub(super) fn gather_state(notes: &[NoteDocument], prelude: &mut Prelude) {
     let changes = |note: &&NoteDocument| {
         note.holds.iter().any(|job| !matches!(job, Holds::Rules | Holds::Goal))
     };
-    let mut ranked: Vec<_> =
-        notes.iter().filter(changes).filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    let mut ranked = in_use(notes, prelude.plan_use);
+    ranked.retain(changes);
     ranked.sort_by_key(|note| !note.holds(Holds::State));
     let mut sections = Vec::new();
     for note in ranked {
@@ -55,8 +55,7 @@ pub(super) fn gather_state(notes: &[NoteDocument], prelude: &mut Prelude) {
 
 /// Decisions and risks, and whatever else the plan and the state say.
 pub(super) fn gather_background(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
-    let mut ranked: Vec<_> =
-        notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    let mut ranked = in_use(notes, prelude.plan_use);
     ranked.retain(|note| !note.holds(Holds::Rules) && !note.holds(Holds::Log));
     ranked.sort_by_key(|note| (!note.is_plan, !note.holds(Holds::State)));
     let mut sections = Vec::new();

@@ -1,6 +1,6 @@
 //! The standing rules, from whichever note has them.
 
-use super::notes::{NoteDocument, has_other_convention};
+use super::notes::{NoteDocument, has_other_convention, in_use};
 use super::passages::add_some;
 use super::{Prelude, Section, SectionKind};
 use crate::attempt::State;
@@ -20,8 +20,7 @@ const EXCERPT_BYTES: usize = 300;
 /// The files of rules in their own order, and the sections of other files that give rules. Where another
 /// convention has none, the instructions for agents stand in.
 pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
-    let mut ranked: Vec<_> =
-        notes.iter().filter(|note| !note.is_leftover(prelude.plan_use)).collect();
+    let mut ranked = in_use(notes, prelude.plan_use);
     ranked.sort_by_key(|note| (!has_rules(note), !note.is_plan, !note.holds(Holds::Rules)));
     let mut sections = Vec::new();
     for note in ranked {

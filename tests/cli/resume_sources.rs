@@ -184,3 +184,22 @@ fn with_every_change_archived_the_last_one_is_the_progress() {
     repo.write("openspec/changes/door/tasks.md", "- [ ] 1.1 Hang the door\n");
     repo.resume().omits("Cast the bell");
 }
+
+#[test]
+fn numbered_headings_without_a_mark_are_open_beside_those_that_are_done() {
+    let list = "# Fixes\n## High\n### 1. [DONE] Dial\n### 2. [DONE] Case\n## Low\n### 3. Bell\n### 4. Door\n";
+    let repo = with_notes(&[("@fix_plan.md", list)]);
+    assert_next(&repo, "Bell");
+    repo.scratch(&["task", "done", "4", "--evidence", "it shuts"]).ok();
+    repo.resume().says("3 of 4 done").says("- open 3: Bell");
+}
+
+#[test]
+fn the_goal_of_a_list_of_flags_may_be_that_of_its_project_but_is_not_main() {
+    let goal = |fields: &str| {
+        let list = format!(r#"{{{fields}, "features": [{{"title": "Dial", "passes": false}}]}}"#);
+        with_notes(&[("prd.json", &list)]).prelude()["goal"].clone()
+    };
+    assert_eq!(goal(r#""project": {"name": "Oven", "purpose": "Bake bread"}"#), "Bake bread");
+    assert_eq!(goal(r#""branchName": "main", "project": "Oven""#), "Oven");
+}

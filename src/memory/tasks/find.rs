@@ -58,6 +58,8 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
         let tables: HashSet<_> = found.iter().filter(has_state).filter_map(table).collect();
         found.retain(|found| table(found).is_none_or(|header| tables.contains(&header)));
     }
+    found.extend(unmarked_headings(live, &found));
+    found.sort_by_key(|found| found.node.index);
     let starts: Vec<_> = found.iter().map(|found| found.node.line.start).collect();
     found.retain(|Found { node, .. }| {
         let next = starts.get(starts.partition_point(|start| *start <= node.line.start));
@@ -117,6 +119,29 @@ fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o
         Some((state.filter(|_| is_task)?, mark))
     })?;
     Some(Found { node, state, mark, columns: None })
+}
+
+/// Where all that was `found` is marked headings of one numbered series, the rest of it is open.
+fn unmarked_headings<'o, 'a>(live: &[&'o Node<'a>], found: &[Found<'o, 'a>]) -> Vec<Found<'o, 'a>> {
+    let [first, _, ..] = found else { return Vec::new() };
+    let number = |node: &Node<'_>| {
+        node.level().filter(|level| Some(*level) == first.node.level())?;
+        label(node.text)?.id.parse::<u32>().ok()
+    };
+    let series: Vec<_> = live.iter().copied().filter(|node| number(node).is_some()).collect();
+    if found.iter().any(|marked| number(marked.node).is_none())
+        || !series.is_sorted_by(|above, below| number(above) < number(below))
+    {
+        return Vec::new();
+    }
+    let marked: HashSet<_> = found.iter().map(|marked| marked.node.index).collect();
+    let open = |node: &'o Node<'a>| Found {
+        node,
+        state: ItemState::Open,
+        mark: mark_in(node, node.text),
+        columns: None,
+    };
+    series.into_iter().filter(|node| !marked.contains(&node.index)).map(open).collect()
 }
 
 /// A bullet that starts with a sign, has a box after its id, or stands in a section such as "To do".

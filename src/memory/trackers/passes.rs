@@ -61,11 +61,16 @@ pub fn read(file: &Value, is_task: fn(&Value) -> bool) -> Option<Tracked> {
         found.extend(list.iter().map(|story| (Vec::new(), story)));
     }
     let tasks = found.iter().zip(1..).map(|((_, task), place)| (read_task(task, place), None));
-    let goal = json::text(
-        file,
-        &["description", "goal", "vision", "branchName", "project", "project_name"],
-    );
-    Some(Tracked { tracker: Tracker::Passes, tasks: arranged(tasks.collect()), goal })
+    Some(Tracked { tracker: Tracker::Passes, tasks: arranged(tasks.collect()), goal: goal(file) })
+}
+
+/// What the file or its `project` says that the work is for, or else a name of the work.
+fn goal(file: &Value) -> Option<String> {
+    let stated = |value: &Value| json::text(value, &["description", "goal", "vision", "purpose"]);
+    let branch =
+        json::text(file, &["branchName"]).filter(|name| !["main", "master"].contains(&&**name));
+    let name = || json::text(file, &["project", "project_name", "projectName"]);
+    stated(file).or_else(|| stated(&file["project"])).or(branch).or_else(name)
 }
 
 fn read_task(task: &Value, place: usize) -> WorkItem {

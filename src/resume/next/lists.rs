@@ -41,9 +41,6 @@ pub(super) fn all<'s>(
 ) -> Result<Vec<ItemList<'s>>> {
     let config = &state.notes.config;
     let tasks = state.task_list().filter(|list| !list.tasks.is_empty());
-    // What a unit's plan announces is its task list.
-    let unit = tasks.and_then(|list| config.work_of(&list.path));
-    let has_own_steps = |path: &str| unit.is_none() || config.work_of(path) != unit;
     let active = |path: &'s str, items: Cow<'s, [WorkItem]>| {
         let note = notes.iter().find(|note| note.path == path);
         ItemList { path, items, tracker: None, note, is_active: true, is_unticked: false }
@@ -51,7 +48,7 @@ pub(super) fn all<'s>(
     let mut lists = Vec::new();
     if let Some(plan) = state.plan.as_ref().filter(|_| !state.is_finished) {
         let is_unticked = plan_use == PlanUse::Unticked;
-        if plan_use == PlanUse::Followed || (is_unticked && has_own_steps(&plan.path)) {
+        if plan_use == PlanUse::Followed || (is_unticked && has_own_steps(state, &plan.path)) {
             lists.push(ItemList { is_unticked, ..active(&plan.path, Cow::from(&plan.plan.steps)) });
         }
     }
@@ -60,7 +57,7 @@ pub(super) fn all<'s>(
             .push(ItemList { tracker: list.tracker, ..active(&list.path, Cow::from(&list.tasks)) });
     }
     for note in notes.iter().filter(|note| note.holds(Holds::Plan) && !note.is_plan) {
-        if has_own_steps(&note.path) && !is_kept_by_commands(state, &note.path) {
+        if has_own_steps(state, &note.path) && !is_kept_by_commands(state, &note.path) {
             let steps = Plan::parse(&note.bytes).steps;
             // The plan of a unit is believed while it is new.
             let is_unticked = is_untouched(&steps)
@@ -74,6 +71,14 @@ pub(super) fn all<'s>(
         }
     }
     Ok(lists)
+}
+
+/// Whether the plan at `path` speaks for itself. What a unit's plan announces is its task list.
+pub(super) fn has_own_steps(state: &State<'_>, path: &str) -> bool {
+    let config = &state.notes.config;
+    let list = state.task_list().filter(|list| !list.tasks.is_empty());
+    let unit = list.and_then(|list| config.work_of(&list.path));
+    unit.is_none() || config.work_of(path) != unit
 }
 
 impl ItemList<'_> {

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Next;
 use super::claim::{NextClaim, is_kept_by_commands};
+use super::lists::has_own_steps;
 use super::point::first_point;
 use crate::attempt::{Record, State};
 use crate::config::Holds;
@@ -75,12 +76,8 @@ pub(super) fn last_note<'s>(state: &'s State<'_>) -> Result<Option<&'s str>> {
 fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, String)> {
     let of_note = |note: &NoteDocument| Some((note.path.clone(), next_in_note(note)?));
     let of_log = || Some((state.notes.config.log.path.to_string(), next_in_log(state)?));
-    // What a unit's plan announces is its task list.
-    let config = &state.notes.config;
-    let unit = state.task_list().and_then(|list| config.work_of(&list.path));
     let is_working = |note: &&NoteDocument| {
-        let is_plan =
-            note.holds(Holds::Plan) && (unit.is_none() || config.work_of(&note.path) != unit);
+        let is_plan = note.holds(Holds::Plan) && has_own_steps(state, &note.path);
         !note.is_ours && (note.holds(Holds::Tasks) || is_plan)
     };
     let states = || notes.iter().filter(|note| note.holds(Holds::State));
