@@ -7,6 +7,7 @@ use super::notes::NoteDocument;
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::git::Blob;
+use crate::snapshot::WorkSince;
 
 const WORKING: [Holds; 4] = [Holds::State, Holds::Log, Holds::Tasks, Holds::Plan];
 /// So many notes are asked for their age.
@@ -16,6 +17,7 @@ const NOTE_BYTES: usize = 512 << 10;
 
 pub(super) struct NoteChange<'n> {
     pub note: &'n NoteDocument,
+    pub since: WorkSince,
     pub old: Blob,
     pub new: Blob,
 }
@@ -41,7 +43,7 @@ pub(super) fn read<'n>(
         let Some(old) = state.notes.before_last_change(&note.path, since)? else { continue };
         let new = state.notes.current(&note.path)?.unwrap_or_default();
         if old.len().max(new.len()) <= NOTE_BYTES {
-            changes.push(NoteChange { note, old, new });
+            changes.push(NoteChange { note, since, old, new });
         }
     }
     Ok(changes)

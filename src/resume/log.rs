@@ -174,9 +174,7 @@ impl Later {
 /// Whether `entry` is advice without a date that the lessons have given, as in a log that is still empty.
 fn is_said(entry: Entry<'_>, said: &Said) -> bool {
     let text = entry.text();
-    let mut body =
-        text.lines().skip(1).filter(|line| line.contains(char::is_alphanumeric)).peekable();
-    entry.time().is_none() && body.peek().is_some() && body.all(|line| said.has(line))
+    entry.time().is_none() && said.has_all(&Vec::from_iter(text.lines().skip(1)))
 }
 
 fn without_files(body: &str) -> String {

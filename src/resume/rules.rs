@@ -56,7 +56,7 @@ fn of_working_note(note: &NoteDocument, prelude: &mut Prelude) -> Section {
     let is_work = |passage: &Passage| {
         note.holds(Holds::Tasks) && Boxes::of(passage.text.as_bytes()).ticked > 0
     };
-    let line = note.document.constraints().filter(|_| note.holds(Holds::Plan));
+    let line = if note.holds(Holds::Plan) { note.document.constraints() } else { None };
     line.iter().for_each(|line| prelude.said.note(&format!("{}: {}", line.heading, line.text)));
     let named = note.document.on(Topic::Rules).filter(|passage| !is_work(passage));
     section(note, named.chain(&line), prelude)

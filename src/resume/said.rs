@@ -65,7 +65,7 @@ impl Said {
     }
 
     /// Whether `lines` have words, and each line that has was said.
-    fn has_all(&self, lines: &[&str]) -> bool {
+    pub fn has_all(&self, lines: &[&str]) -> bool {
         let mut keys = lines.iter().map(|line| key(line)).filter(|key| !key.is_empty()).peekable();
         keys.peek().is_some() && keys.all(|key| self.0.contains(&key))
     }

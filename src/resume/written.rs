@@ -34,7 +34,7 @@ pub(super) fn read(changes: &[NoteChange<'_>], budget: Option<usize>) -> Vec<New
     if budget.is_some_and(|budget| budget < LEAST_BUDGET) {
         return Vec::new();
     }
-    let new_lines = |NoteChange { note, old, new }: &NoteChange<'_>| NewLines {
+    let new_lines = |NoteChange { note, old, new, .. }: &NoteChange<'_>| NewLines {
         path: note.path.clone(),
         command: note.command.clone(),
         lines: added(old, new),

@@ -197,11 +197,12 @@ pub(super) fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
     let dates: Vec<_> = sample().filter_map(|entry| written_date(entry.bytes)).collect();
     let mut numbers: Vec<_> = sample().filter_map(|entry| session_number(entry.heading)).collect();
-    // A count that follows a date may start again on any day, so it has to fall by one each time.
-    let after_dates: Vec<_> =
-        sample().filter_map(|e| session_number(after_date(e.heading))).collect();
-    if numbers.is_empty() && falling_by_one(&after_dates) == after_dates.len() {
-        numbers = after_dates;
+    if numbers.is_empty() {
+        numbers.extend(sample().filter_map(|entry| session_number(after_date(entry.heading))));
+        // A count that follows a date may start again on any day, so it has to fall by one each time.
+        if falling_by_one(&numbers) < numbers.len() {
+            numbers.clear();
+        }
     }
     let mut votes: Vec<_> = dates.windows(2).map(|pair| pair[0].compare(pair[1])).collect();
     if votes.iter().all(|vote| vote.is_eq()) {

@@ -25,8 +25,13 @@ impl NextClaim {
             true => WorkSince::default(),
             false => state.notes.work_since(path)?,
         };
+        Ok(Self::aged(path, next, since))
+    }
+
+    /// Like [`Self::of`], where the work `since` the file changed is known.
+    pub fn aged(path: &str, next: Next, since: WorkSince) -> Self {
         let doubt = (since.code_commits >= LEFT_BEHIND).then(|| outdated(since));
-        Ok(Self { next, path: path.to_owned(), since, doubt, remark: None })
+        Self { next, path: path.to_owned(), since, doubt, remark: None }
     }
 
     /// The `newest` words replace older ones. An item keeps its id for the commands, and is led by them.

@@ -13,13 +13,12 @@ use crate::memory::passage::Document;
 use crate::resume::last_change::NoteChange;
 use crate::snapshot::MOVED_ON;
 
-/// A change counts if it calls exactly one new thing next.
+/// A recent change counts if it calls exactly one new thing next.
 pub(super) fn claim(state: &State<'_>, changes: &[NoteChange<'_>]) -> Result<Option<NextClaim>> {
-    for change in changes {
+    for change in changes.iter().filter(|change| change.since.code_commits < MOVED_ON) {
         let path = &change.note.path;
         if let [next] = &new_points(change, !state.notes.is_edited(path)?)[..] {
-            let claim = NextClaim::of(state, path, next.clone())?;
-            return Ok(Some(claim).filter(|claim| claim.since.code_commits < MOVED_ON));
+            return Ok(Some(NextClaim::aged(path, next.clone(), change.since)));
         }
     }
     Ok(None)
