@@ -94,7 +94,7 @@ impl PlanShow {
                 state.require_readable()?;
                 order_warnings(state.items(ItemKind::Step)).iter().for_each(out::warn);
                 let revision = state.revision()?;
-                is_followed = crate::resume::follows_plan(&state)?;
+                is_followed = self.format.json || crate::resume::follows_plan(&state)?;
                 let active = state
                     .plan
                     .context("there is no plan; write one with `git scratch plan init GOAL`")?;

@@ -208,3 +208,8 @@ pub fn is_under(path: &str, folder: &str) -> bool {
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
+
+/// The folder of `path` with its last slash, or nothing at the top.
+pub fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}

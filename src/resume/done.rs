@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::notes::NoteDocument;
 use super::queue::list_command;
-use super::{Block, Prelude, Section, SectionKind, bullet, show_command};
+use super::stale::latest_list;
+use super::{Block, Prelude, Section, SectionKind, bullet, full_command, show_command};
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::guard::secrets::clip_masked;
@@ -25,23 +26,33 @@ pub(super) fn gather(
     prelude: &mut Prelude,
 ) -> Result<()> {
     let config = &state.notes.config;
-    let boxes;
-    let (list, next, command) = match state.task_list().filter(|list| !list.tasks.is_empty()) {
-        Some(list) if config.is_ours(&list.path) => return Ok(()),
-        Some(list) => (list, state.next_of(ItemKind::Task), list_command(state)),
-        None => {
-            let is_plan = |note: &&NoteDocument| note.holds(Holds::Plan) && !note.is_ours;
-            let list = match notes.iter().find(is_plan) {
-                Some(plan) => Some(TaskList::parse(&plan.path, &plan.bytes, None)?),
-                None if config.has_work() => state.notes.last_archived_list()?,
-                None => None,
-            };
-            let Some(list) = list else { return Ok(()) };
-            boxes = list;
-            (&boxes, None, show_command(state, &boxes.path, false))
+    let plan = notes.iter().find(|note| note.holds(Holds::Plan) && !note.is_ours);
+    let section = match (latest_list(state), plan) {
+        (Some(list), _) if config.is_ours(&list.path) => return Ok(()),
+        (Some(list), _) if state.task_list().is_some_and(|open| open.path == list.path) => {
+            section(&state.notes, list, state.next_of(ItemKind::Task), list_command(state))
+        }
+        (Some(list), _) => section(&state.notes, list, None, full_command(state)),
+        (None, Some(plan)) => {
+            let boxes = TaskList::parse(&plan.path, &plan.bytes, None)?;
+            section(&state.notes, &boxes, None, plan.command.clone())
+        }
+        (None, None) => {
+            let Some(list) = state.notes.last_archived_list()? else { return Ok(()) };
+            section(&state.notes, &list, None, show_command(state, &list.path, true))
         }
     };
-    let mut done = newly_done(&state.notes, list)?;
+    prelude.add(section?);
+    Ok(())
+}
+
+fn section(
+    notes: &Snapshot<'_>,
+    list: &TaskList,
+    next: Option<&WorkItem>,
+    command: String,
+) -> Result<Section> {
+    let mut done = newly_done(notes, list)?;
     let likely = likely_last(list, next).into_iter();
     let likely: Vec<_> = likely.filter(|task| done.iter().all(|new| new.id != task.id)).collect();
     done.extend(likely);
@@ -59,8 +70,7 @@ pub(super) fn gather(
         }
     }
     let title = format!("Done last ({})", list.path);
-    prelude.add(Section::new(SectionKind::Progress, title, "task", command, blocks));
-    Ok(())
+    Ok(Section::new(SectionKind::Progress, title, "task", command, blocks))
 }
 
 /// The last few of the tasks that the last change to `list` closed, the last first.

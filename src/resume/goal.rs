@@ -2,10 +2,11 @@
 
 use super::fit::FULL;
 use super::notes::{NoteDocument, has_other_convention, in_use};
+use super::stale::latest_list;
 use super::{Block, Prelude, Section, SectionKind};
 use crate::attempt::State;
-use crate::config::Holds;
-use crate::memory::label::Names;
+use crate::config::{Holds, file_name};
+use crate::memory::label::{Names, key_and_value};
 use crate::memory::passage::{Document, Topic};
 
 const GOALS: usize = 3;
@@ -22,7 +23,7 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
         (!(note.is_plan && state.start().is_some()), !is_of_unit, !is_aimed)
     });
     let (mut blocks, mut commands) = (Vec::new(), Vec::new());
-    if let Some(goal) = state.task_list().and_then(|list| list.goal.as_ref()) {
+    if let Some(goal) = latest_list(state).and_then(|list| list.goal.as_ref()) {
         prelude.said.note_lines(goal);
         blocks.push(Block::text(goal));
         commands.push(FULL.to_owned());
@@ -75,11 +76,17 @@ pub(super) fn gather_scope(state: &State<'_>, notes: &[NoteDocument], prelude: &
 fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> {
     let about = NoteDocument::instructions(state)
         .find_map(|file| Some((Block::text(about_project(&file.document)?), file.command)));
-    // A log is named after its project, where a handoff or a lesson is named after its subject.
-    let mut logs = notes.iter().filter(|note| !note.is_ours && note.holds(Holds::Log));
-    let name =
-        logs.find_map(|log| Some((Block::text(log.document.title.as_ref()?), log.command.clone())));
+    let name = notes.iter().filter(|note| is_named_for_project(note)).find_map(|note| {
+        let name = note.document.subject().or(note.document.title.clone())?;
+        Some((Block::text(name), note.command.clone()))
+    });
     about.into_iter().chain(name).collect()
+}
+
+/// A log is named after its project, where a lesson or a handoff is named after its subject.
+fn is_named_for_project(note: &NoteDocument) -> bool {
+    let is_handoff = file_name(&note.path).to_lowercase().contains("hando");
+    !note.is_ours && (note.holds(Holds::Log) || (note.holds(Holds::State) && !is_handoff))
 }
 
 /// What instructions for agents say that the project is.
@@ -90,9 +97,19 @@ fn about_project(instructions: &Document) -> Option<String> {
     instructions.stated_goal().or_else(|| summaries.find(|text| !STOCK.start(text.as_bytes())))
 }
 
+/// Whether `text` is more than a role for the agent, or than fields such as `**Status:** Draft`.
+fn is_telling(text: &str) -> bool {
+    let is_field = |line: &str| line.starts_with("**") && key_and_value(line.as_bytes()).is_some();
+    !ROLE.start(text.as_bytes()) && !text.lines().filter(|line| !line.is_empty()).all(is_field)
+}
+
 /// A note's stated goal and its summary, or else its title. Each comes with the text that shows it.
 fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     let document = &note.document;
+    // The goal in the rule book for ExecPlans is that of its sample plan.
+    if note.holds(Holds::Rules) && file_name(&note.path).eq_ignore_ascii_case("plans.md") {
+        return Vec::new();
+    }
     let stated = document.stated_goal();
     if note.is_ours
         && let Some(stated) = stated
@@ -111,27 +128,28 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     let summaries = summaries.filter(|passage| {
         !(note.holds(Holds::Rules) && Names("requirements").name(passage.heading.as_bytes()))
     });
-    let mut summaries = summaries.map(|passage| passage.text.clone());
-    let first = summaries.next();
-    let summary = match &first {
-        Some(text) if ROLE.start(text.as_bytes()) => summaries.next().or(first),
-        _ => first,
-    };
+    let summary =
+        summaries.map(|passage| &passage.text).min_by_key(|text| !is_telling(text)).cloned();
+    let top =
+        document.top().filter(|top| note.holds(Holds::Goal) && stated.is_some() && is_telling(top));
+    let summary = summary.or(top.map(str::to_owned));
     let summary = summary.filter(|_| is_about_the_work || !note.holds(Holds::Lessons));
     let mut goals: Vec<_> =
         stated.into_iter().chain(summary).map(|text| (text.clone(), text)).collect();
     // The objectives in ralph's prompt are the routine of its loop, and the project is in "Context".
     if goals.len() > 1 && goals[0].0.contains("fix_plan.md") {
-        goals.swap(0, 1);
+        goals.remove(0);
     }
     let title = document.title.clone().filter(|_| is_about_the_work);
     if goals.is_empty() {
         // A file of goals starts with them, whatever it calls its first section.
         let first = || note.document.unlabelled().next().map(|passage| &*passage.text);
-        let top = document.top().or_else(first).filter(|_| note.holds(Holds::Goal));
+        let top = document.top().filter(|top| is_telling(top)).or_else(first).or(document.top());
+        let top = top.filter(|_| note.holds(Holds::Goal));
         let top = top.map(str::to_owned);
         goals.extend(title.clone().or(top.clone()).map(|goal| (goal, top.unwrap_or_default())));
     }
+    let title = document.title.as_ref().filter(|_| is_about_the_work || is_named_for_project(note));
     if let Some((title, (_, shown))) = title.zip(goals.first_mut()) {
         *shown = format!("{title}\n{shown}");
     }

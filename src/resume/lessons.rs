@@ -13,6 +13,7 @@ use crate::memory::text::{count, decode, lines};
 
 /// Other conventions write a lesson as a page, of which the start has to do.
 const EXCERPT_BYTES: usize = 240;
+const FROM_EACH_END: usize = 2;
 
 /// A file of lessons is read whole, and of any other the sections that are named for them.
 pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Prelude) {
@@ -75,12 +76,24 @@ fn lessons(
     let mut lessons = pad.in_force();
     lessons.retain(|lesson| lesson.is_lasting() | prelude.said.is_new(&lesson.text));
     let pinned = lessons.iter().take_while(|lesson| lesson.is_lasting()).count();
+    if !note.is_ours && note.holds(Holds::Lessons) {
+        bring_in_the_top(&mut lessons[pinned..]);
+    }
     let blocks = lessons.into_iter().map(|lesson| Block::new(bullet(&lesson.brief()), lesson));
     let excerpt = (pinned == 0 && !note.is_ours).then_some(EXCERPT_BYTES);
     Section {
         pinned,
         excerpt,
         ..Section::new(SectionKind::Lessons, title, "lesson", command, blocks)
+    }
+}
+
+/// Some files grow at their top, or keep there what matters most. So their first lessons come right after
+/// their last ones.
+fn bring_in_the_top(lessons: &mut [&Lesson]) {
+    for at in FROM_EACH_END..lessons.len().min(2 * FROM_EACH_END) {
+        let top = (at..lessons.len()).min_by_key(|other| lessons[*other].line).unwrap_or(at);
+        lessons[at..=top].rotate_right(1);
     }
 }
 

@@ -15,8 +15,10 @@ use crate::guard::secrets::mask_text;
 use crate::memory::canon;
 use crate::memory::cut::without;
 use crate::memory::items::WorkItem;
+use crate::memory::label::Label;
 use crate::memory::lessons::{Purpose, Scratchpad};
 use crate::memory::log::Log;
+use crate::memory::markdown::Heading;
 use crate::memory::passage::{Document, Passage, Topic};
 use crate::memory::text::{decode, lines};
 use crate::memory::{trackers, yaml};
@@ -122,10 +124,19 @@ pub(super) fn has_other_convention(state: &State<'_>, notes: &[NoteDocument]) ->
         || state.task_list().is_some_and(|list| list.tracker.is_some())
 }
 
+/// Whether `item` is a heading such as "1. Goal" or "Overview", which only looks like a step.
+pub(super) fn is_preface(item: &WorkItem) -> bool {
+    let heading = Heading::split(item.text.lines().next().unwrap_or_default().as_bytes());
+    let Some((_, heading)) = heading else { return false };
+    let label = Label::parse(heading).filter(|label| label.unit.is_empty());
+    let topic = Topic::of(label.as_ref().map_or(heading, |label| label.title.as_bytes()));
+    matches!(topic, Some(Topic::Goal | Topic::Summary | Topic::OutOfScope))
+}
+
 /// The lines of `steps` in the plan that they were read from.
 fn places_of(steps: &[WorkItem], plan: &[u8]) -> Vec<Range<usize>> {
     let (mut places, mut rest) = (Vec::new(), lines(plan));
-    for step in steps {
+    for step in steps.iter().filter(|step| !is_preface(step)) {
         let head = step.text.lines().next().unwrap_or_default().trim();
         places.extend(
             rest.find(|line| line.text.trim_ascii() == head.as_bytes()).map(|line| line.range()),

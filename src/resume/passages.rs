@@ -6,6 +6,7 @@ use crate::attempt::State;
 use crate::config::Holds;
 use crate::memory::boxes::Boxes;
 use crate::memory::label::Names;
+use crate::memory::markdown::prose;
 use crate::memory::passage::{Passage, Topic};
 
 /// Under a budget, a kind of section quotes from this many files, and names the others.
@@ -76,22 +77,29 @@ pub(super) fn gather_background(state: &State<'_>, notes: &[NoteDocument], prelu
             passages.extend(document.passages.iter().filter(is_other));
         }
         if !note.is_ours && !note.is_plan && (note.holds(Holds::Tasks) || note.holds(Holds::Plan)) {
-            let prose = note
+            let others = note
                 .document
                 .unlabelled()
                 .filter(|passage| !Boxes::of(passage.text.as_bytes()).any());
-            let (remarks, others): (Vec<_>, Vec<_>) = prose.partition(|passage| {
+            let (remarks, others): (Vec<_>, Vec<_>) = others.partition(|passage| {
                 passage.heading.is_empty() || REMARKS.name(passage.heading.as_bytes())
             });
             passages.extend(remarks);
             // Such a file grows at its end.
             passages.extend(others.into_iter().rev().take(LAST_PASSAGES));
         }
+        // Prose can be cut anywhere, and a drawing or a listing cannot.
+        passages.sort_by_cached_key(|passage| is_mostly_code(&passage.text));
         let title = if note.is_plan { "More of the plan" } else { "Background" };
         let section = note.section((SectionKind::Background, title), passages, &mut prelude.said);
         sections.push(Section { excerpt: Some(400), ..section });
     }
     add_some(sections, prelude);
+}
+
+fn is_mostly_code(text: &str) -> bool {
+    let outside: usize = prose(text.as_bytes()).iter().map(|line| line.text.len()).sum();
+    outside < text.len() / 4
 }
 
 /// Adds the first few of `sections`. The last of them counts the passages of the rest as cut.

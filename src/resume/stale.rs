@@ -7,11 +7,11 @@ use super::notes::NoteDocument;
 use crate::attempt::{ActivePlan, State};
 use crate::config::Holds;
 use crate::git::Blob;
-use crate::memory::items::{ItemKind, WorkItem, wholes};
-use crate::memory::label::{ItemState, LAST, Label, words};
+use crate::memory::items::{ItemKind, WorkItem, is_untouched, wholes};
+use crate::memory::label::{ItemState, LAST, Label, Names, words};
 use crate::memory::tasks::{LEFTOVER, PASSED_BY};
 use crate::memory::trackers::Tracker;
-use crate::snapshot::{LEFT_BEHIND, LONG_AGO, MOVED_ON, MUCH_CODE, Snapshot, WorkSince};
+use crate::snapshot::{LEFT_BEHIND, LONG_AGO, MOVED_ON, MUCH_CODE, Snapshot, TaskList, WorkSince};
 
 /// A file without a tick is left behind after this many commits.
 const QUIET_COMMITS: usize = 5;
@@ -22,6 +22,8 @@ const STANDING_WORDS: usize = 20;
 /// This many versions of a file are read to learn how long something has been next.
 const VERSIONS: usize = 24;
 const COMPARED_LINES: usize = 20;
+/// Kiro ends each list with this box, which leaves no commit and is seldom ticked.
+const LAST_CHECK: Names = Names("final checkpoint|最终检查点");
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum PlanUse {
@@ -72,6 +74,20 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     })
 }
 
+/// The list that tells what the work is about. That is the one with work left, unless the work has moved
+/// on from it to another.
+pub(super) fn latest_list<'s>(state: &'s State<'_>) -> Option<&'s TaskList> {
+    let open = state.task_list().filter(|list| !list.tasks.is_empty())?;
+    if state.task_lists().len() == 1 || state.notes.config.is_ours(&open.path) {
+        return Some(open);
+    }
+    let age = |list: &TaskList| state.notes.work_since(&list.path).unwrap_or_default().code_commits;
+    let lists = state.task_lists().iter().filter(|list| !list.tasks.is_empty());
+    let newest = lists.min_by_key(|list| age(list))?;
+    let limit = if open.is_run() && newest.is_run() { 1 } else { MOVED_ON };
+    Some(if age(open) >= age(newest) + limit { newest } else { open })
+}
+
 pub(super) fn has_work_followed(since: WorkSince) -> bool {
     !since.is_ahead_of_code() || since.commits >= QUIET_COMMITS
 }
@@ -99,9 +115,10 @@ pub(super) fn doubt(
     } else {
         LEFT_BEHIND
     };
+    let is_spare = priority == Some(LAST) || LAST_CHECK.start(item.title.as_bytes());
     Some(if priority == Some(LEFTOVER) {
         "has open items only in its earlier parts".into()
-    } else if priority == Some(LAST) && item.state == ItemState::Open && closed > 0 {
+    } else if is_spare && item.state == ItemState::Open && closed > 0 {
         "has only optional work and checks left".into()
     } else if note.is_some_and(|note| note.document.is_called_done()) {
         "says that its work is complete".into()
@@ -168,10 +185,6 @@ fn place_in(file: &[u8], text: &str) -> Option<(usize, usize)> {
 pub(super) fn outdated(since: WorkSince) -> String {
     let more = if since.code_commits >= LONG_AGO { " or more" } else { "" };
     format!("has not changed in {}{more} commits of code", since.code_commits.min(LONG_AGO))
-}
-
-pub(super) fn is_untouched(items: &[WorkItem]) -> bool {
-    items.iter().all(|item| item.state == ItemState::Open)
 }
 
 fn is_phase_a_step(task: &WorkItem, active: &ActivePlan) -> bool {

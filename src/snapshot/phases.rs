@@ -9,6 +9,7 @@ use super::Snapshot;
 use super::layout::{self, PhaseFiles};
 use crate::config::{file_name, is_under};
 use crate::git::Select;
+use crate::memory::label::numbers_in;
 use crate::memory::text::{filled_lines, one_line};
 
 /// Of more phases than this, only the highest are compared.
@@ -39,7 +40,7 @@ impl Snapshot<'_> {
     /// first that is open after it.
     pub fn last_phase(&self, roadmap: &str) -> Result<Option<PhaseFolder>> {
         let mut last: Option<(usize, PhaseFolder)> = None;
-        for phase in self.phase_folders(roadmap)?.into_values().rev().take(COMPARED) {
+        for phase in self.phase_folders(roadmap)?.into_iter().rev().take(COMPARED) {
             let age = self.work_since(&phase.path)?.commits;
             let leads = |(best, later): &(usize, PhaseFolder)| {
                 age < *best || (age == *best && phase.is_open() && later.summaries.is_empty())
@@ -59,7 +60,8 @@ impl Snapshot<'_> {
         filled_lines(rest).next().map(|line| one_line(line.text))
     }
 
-    fn phase_folders(&self, roadmap: &str) -> Result<BTreeMap<String, PhaseFolder>> {
+    /// By number.
+    fn phase_folders(&self, roadmap: &str) -> Result<Vec<PhaseFolder>> {
         let mut phases = BTreeMap::<String, PhaseFolder>::new();
         for PhaseFiles { roadmap: name, folder, plan, summary, .. } in layout::phase_files() {
             let Some(base) = roadmap.strip_suffix(name) else { continue };
@@ -68,13 +70,18 @@ impl Snapshot<'_> {
             let file =
                 &|at: &str| is_under(at, &top) && (at.ends_with(plan) || at.ends_with(summary));
             for path in self.files(Select { folder, file })? {
-                let Some((folder, name)) = path.rsplit_once('/') else { continue };
+                let Some((folder, name)) = path.rsplit_once('/').filter(|(own, _)| *own != top)
+                else {
+                    continue;
+                };
                 let phase = phases.entry(folder.to_owned()).or_default();
                 folder.clone_into(&mut phase.path);
                 phase.plans.extend(name.strip_suffix(plan).map(|name| (name.into(), path.clone())));
                 phase.summaries.extend(name.strip_suffix(summary).map(str::to_owned));
             }
         }
+        let mut phases = Vec::from_iter(phases.into_values());
+        phases.sort_by_cached_key(|phase| numbers_in(phase.number().as_bytes()));
         Ok(phases)
     }
 }

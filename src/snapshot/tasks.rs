@@ -1,10 +1,12 @@
 //! The task lists among the notes, whichever program keeps them.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::layout::is_dated;
 use super::{LEFT_BEHIND, Snapshot};
-use crate::config::{Holds, file_name, is_under};
+use crate::config::{Holds, file_name, folder_of, is_under};
 use crate::error::explain;
 use crate::git::{Blob, Select};
 use crate::memory::items::WorkItem;
@@ -36,6 +38,11 @@ impl TaskList {
         })
     }
 
+    /// Whether it is the list of one run of ralph, which the next run replaces.
+    pub fn is_run(&self) -> bool {
+        self.tracker == Some(Tracker::Passes)
+    }
+
     fn tracked(path: &str, Tracked { tracker, tasks, goal }: Tracked) -> Self {
         Self { path: path.to_owned(), tracker: Some(tracker), tasks, goal, problem: None }
     }
@@ -43,11 +50,6 @@ impl TaskList {
     fn unreadable(path: &str, error: &anyhow::Error) -> Self {
         Self { path: path.to_owned(), problem: Some(explain(error)), ..Self::default() }
     }
-}
-
-/// The folder of `path`, with its last slash.
-fn folder_of(path: &str) -> &str {
-    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
 /// The folder above that of `path`.
@@ -89,7 +91,7 @@ impl Snapshot<'_> {
             let is_ours = self.config.is_ours(&list.path);
             let since = (has_choice && !is_ours).then(|| self.work_since(&list.path).ok());
             let since = since.flatten().unwrap_or_default();
-            let run_age = (list.tracker == Some(Tracker::Passes)).then_some(since.commits);
+            let run_age = list.is_run().then_some(since.commits);
             (!is_ours, since.code_commits >= LEFT_BEHIND, list.tracker.is_none(), run_age)
         });
         lists
@@ -117,6 +119,9 @@ impl Snapshot<'_> {
 
     /// The list of the last unit of work that another tool has put away in a dated folder.
     pub fn last_archived_list(&self) -> Result<Option<TaskList>> {
+        if !self.config.has_work() {
+            return Ok(None);
+        }
         let file = &|path: &str| {
             let folder = path.strip_suffix("/tasks.md").map(file_name);
             folder.is_some_and(is_dated) && self.config.guarding(path).is_some()
@@ -142,9 +147,8 @@ impl Snapshot<'_> {
         let folder = &|folder: &str| leads_there(folder) || is_stored(folder);
         let put_away = self.files(Select { folder, file: &is_stored })?;
         // A task that was moved away stays in the commit until the move is committed.
-        let name = |path: &str| path[folder_of(path).len()..].to_owned();
-        let moved: std::collections::HashSet<_> = put_away.iter().map(|path| name(path)).collect();
-        let files = files.iter().filter(|(path, _)| !moved.contains(&name(path)));
+        let moved: HashSet<_> = put_away.iter().map(|path| file_name(path)).collect();
+        let files = files.iter().filter(|(path, _)| !moved.contains(file_name(path)));
         let files = files.map(|(path, bytes)| (&**path, &**bytes));
         Ok(TaskList::tracked(folder_of(first), trackers::read_backlog(files, &put_away)))
     }

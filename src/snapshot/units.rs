@@ -10,6 +10,7 @@ use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
 use crate::config::{Holds, WorkReason, file_name};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
+use crate::memory::label::numbers_in;
 use crate::memory::text::same_text;
 
 /// How many commits are read to find which unit changed last.
@@ -149,23 +150,19 @@ impl Units {
     /// then one that was begun, then one with more files.
     pub fn by_recency(&self) -> impl Iterator<Item = &str> {
         let mut units: Vec<_> = self.0.iter().collect();
-        units.sort_by_key(|(name, unit)| {
+        units.sort_by_cached_key(|(name, unit)| {
             let is_begun = unit.is_open() && unit.boxes.ticked > 0;
-            let number = if is_dated(name) {
-                name[..10].replace('-', "").parse().ok()
-            } else {
-                number_of(name)
-            };
+            let number = leading_numbers(name);
             (unit.age.unwrap_or(usize::MAX), Reverse((number, is_begun, unit.files.len(), *name)))
         });
         units.into_iter().map(|(name, _)| &**name)
     }
 
-    /// Whether a unit with open work has changed since `name` did, and `name` is done or left behind.
+    /// Whether another unit has changed since `name` did, and `name` is done or left behind.
     pub fn is_overtaken(&self, name: &str, notes: &Snapshot<'_>) -> bool {
         let age = |unit: &WorkUnit| unit.age.unwrap_or(usize::MAX);
         let Some(own) = self.0.get(name) else { return false };
-        self.0.values().any(|other| other.is_open() && age(other) < age(own))
+        self.0.values().any(|other| age(other) < age(own))
             && (own.boxes.are_all_ticked() || own.is_older_than(LEFT_BEHIND, notes))
     }
 
@@ -262,7 +259,8 @@ fn changed_between(notes: &Snapshot<'_>, old: Id, new: Id) -> Result<BTreeSet<St
     Ok(paths.filter_map(|path| notes.config.work_of(path)).map(str::to_owned).collect())
 }
 
-/// The number that `name` starts with, so that `10-x` comes after `9-x`.
-fn number_of(name: &str) -> Option<u64> {
-    name.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+/// The date or the number that `name` starts with.
+fn leading_numbers(name: &str) -> Vec<u64> {
+    let digits = name.bytes().take_while(u8::is_ascii_digit).count();
+    numbers_in(&name.as_bytes()[..if is_dated(name) { 10 } else { digits }])
 }

@@ -44,6 +44,7 @@ mod resume_layouts;
 mod resume_next;
 mod resume_over;
 mod resume_quoting;
+mod resume_shapes;
 mod resume_sources;
 mod run;
 mod samples;

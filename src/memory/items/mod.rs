@@ -12,7 +12,9 @@ use super::markdown::Item;
 use super::text::{clip, decode, lines, one_line};
 
 pub use mentions::read_mentions;
-pub use order::{has_parts_left, is_closed_in_parts, next_ready, order_warnings, wholes};
+pub use order::{
+    has_parts_left, is_closed_in_parts, is_untouched, next_ready, order_warnings, wholes,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -17,6 +17,11 @@ pub fn wholes<'i>(
     std::iter::successors(whole(item), move |item| whole(item))
 }
 
+/// Whether no item was closed, begun or blocked.
+pub fn is_untouched(items: &[WorkItem]) -> bool {
+    items.iter().all(|item| item.state == ItemState::Open)
+}
+
 /// For each item, whether one of its parts is not closed.
 pub fn has_parts_left(items: &[WorkItem]) -> Vec<bool> {
     let mut left = vec![false; items.len()];

@@ -11,6 +11,13 @@ pub const STATUS: Names = Names(
     "status|state|done|progress|complete*|estado|statut|stato|статус|状态|狀態|状態|ステータス|상태",
 );
 
+/// Sections about the file itself.
+pub const ABOUT_THE_FILE: Names = Names(
+    "file policy|how to use|how to use this|how to use this file|usage|entry rules|curation rules|entry format|format|\
+     template|entry template|session template|lesson template|contents|table of contents|index|purpose|about|legend|\
+     how to add a lesson|how to add lessons|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
+);
+
 /// Priorities count from 0, the highest.
 pub const MEDIUM: i64 = 2;
 pub const LOW: i64 = 3;
@@ -31,6 +38,12 @@ pub fn priority_named(text: &[u8]) -> Option<i64> {
         .split_once("priority ")
         .and_then(|(_, rest)| rest.split(' ').next()?.parse().ok())
         .or(named)
+}
+
+/// Each run of digits in `text`. Ids and dates sort by these, so that `10` comes after `9`.
+pub fn numbers_in(text: &[u8]) -> Vec<u64> {
+    let runs = text.split(|byte| !byte.is_ascii_digit());
+    runs.filter_map(|digits| str::from_utf8(digits).ok()?.parse().ok()).collect()
 }
 
 /// Words that number a piece of work.
@@ -93,6 +106,7 @@ impl Label {
         };
         // A sign that starts a word is the title's own, as in `--force` or `.gitignore`.
         let is_separator = |c: char| ".:：、)]-—–·|".contains(c);
+        let after = after.strip_prefix("+:").unwrap_or(after);
         let title = after.trim_start_matches(is_separator).trim_start();
         let title = match title.trim_start_matches(is_separator) {
             rest if rest.starts_with(' ') || !title.starts_with(['.', '-']) => rest.trim_start(),

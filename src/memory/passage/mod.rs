@@ -6,7 +6,7 @@ mod template;
 mod topic;
 
 use super::boxes::Boxes;
-use super::label::{ItemState, Label, Names, plain};
+use super::label::{ItemState, Label, Names, key_and_value, plain};
 use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::decode;
 use headings::as_markdown;
@@ -102,6 +102,11 @@ impl Document {
                     passage.topic = Some(Topic::Goal);
                     passage.text = decode(goal);
                 }
+                // So does "Current task: ship it", if nothing stands below it.
+                let value = key_and_value(node.text).filter(|_| named == Some(Topic::State));
+                if let Some((name, value)) = value.filter(|_| passage.text.is_empty()) {
+                    (passage.heading, passage.text) = (plain(name), plain(value));
+                }
                 passage.is_detail = in_detail || (passage.topic.is_none() && is_unit(node.text));
                 if node.level() == Some(1) && at > 0 && Label::parse(node.text).is_none() {
                     document.last_title = Some(document.passages.len());
@@ -131,6 +136,12 @@ impl Document {
             _ if heading.is_empty() => labelled(text, GOAL).or_else(|| quoted_request(text)),
             _ => None,
         })
+    }
+
+    /// What a line such as `Project:` at its top says that it is about.
+    pub fn subject(&self) -> Option<String> {
+        let subject = labelled(self.top()?, Names("project|feature"))?;
+        subject.lines().next().map(str::to_owned)
     }
 
     /// A `Constraints:` line outside its rules, as spec-kit's plans have one.

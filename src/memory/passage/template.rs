@@ -12,6 +12,7 @@ const NOTHING: Names =
 const STOCK: Names = Names(
     "note this template is filled in by the|input design documents from specs|input feature specification from specs|\
      prerequisites plan md required|gate must pass before phase 0 research|p tasks different files no dependencies|\
+     organization tasks are grouped by user story|story label maps task to|explicitly excluded documented to prevent|\
      decisions are logged in project md key decisions table|recent decisions affecting current work|\
      integer phases 1 2 3 planned milestone work|decimal phases 2 1 2 2 urgent insertions|\
      decimal phases appear between their surrounding integers|log of updates made will be appended|\

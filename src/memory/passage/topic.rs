@@ -26,15 +26,15 @@ const TOPICS: [(Topic, Names); 7] = [
     (
         Topic::Next,
         Names(
-            "next step*|next action*|next task*|next up|up next|what s next|whats next|next session|next immediate|\
+            "current tasks|active tasks|next step*|next action*|next task*|next up|up next|what s next|whats next|next session|next immediate|\
              next priorit*|immediate next|resume here|start here|what s not done|next gate|worked on next|work on next|próximo paso|próximos pasos|próximos passos|siguientes pasos|\
-             prochaines étapes|nächste schritte|следующие шаги|下一步|下次继续|下一阶段|次のステップ|次の作業|다음 단계|다음 작업",
+             prochaines étapes|nächste schritte|следующие шаги|下一步|下次|下一阶段|次のステップ|次の作業|다음 단계|다음 작업",
         ),
     ),
     (
         Topic::State,
         Names(
-            "current status|current state|current position|current focus|current work|current phase|current task|\
+            "current status|current state|current position|current focus|current work|current phase|current task|current progress|\
              project state|project status|implementation status|where we are|where things stand|recent changes|\
              session continuity|executor s feedback|estado actual|estado atual|état actuel|aktueller stand|текущее состояние|текущий статус|\
              当前状态|当前阶段|当前进度|目前狀態|現在の状|現在のフォーカス|最近の変更|현재 상태",
@@ -50,7 +50,7 @@ const TOPICS: [(Topic, Names); 7] = [
     (
         Topic::Rules,
         Names(
-            "constraint*|rules|principles|conventions|guardrails|invariants|non negotiable*|preferences|directives|guidelines|\
+            "constraint*|rules|principles|conventions|guardrails|invariants|non negotiable*|preferences|directives|guidelines|philosophy|working style|things to remember|\
              restricciones|restrições|reglas|regras|principios|princípios|contraintes|règles|regeln|ограничения|правила|\
              约束|約束|规则|規則|原则|原則|制約|ルール|제약|규칙|원칙",
         ),
@@ -80,8 +80,8 @@ const WHOLE_NAMES: [(Topic, Names); 5] = [
     (
         Topic::Summary,
         Names(
-            "summary|overview|introduction|description|background|background and motivation|motivation|why|what this is|what this app is|what this project is|\
-             project reference|requirements|context|about|problem|problem statement|executive summary|introducción|introdução|resumen|resumo|visão geral|\
+            "summary|overview|introduction|description|background|background and motivation|motivation|why|what it is|what this is|what this app is|what this project is|\
+             project reference|project identity|requirements|context|about|problem|problem statement|executive summary|introducción|introdução|resumen|resumo|visão geral|\
              обзор|введение|概要|概述|简介|背景|はじめに|개요",
         ),
     ),
@@ -94,7 +94,7 @@ const WHOLE_NAMES: [(Topic, Names); 5] = [
 ];
 pub const GOAL: Names = Names(
     "goal|goals|objective*|purpose|purpose big picture|purpose and vision|aim|mission|vision|north star|core value|\
-     objetivo*|objectif*|ziel|ziele|цель|цели|目标|目標|目的|목표",
+     objetivo*|objectif*|ziel|ziele|цель|цели|目标|目標|目的|目的 ゴール|ゴール|목표",
 );
 pub const OUT_OF_SCOPE: Names = Names(
     "out of scope|non goal*|not in scope|what we re not doing|what we are not doing|not doing|\

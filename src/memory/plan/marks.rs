@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::memory::label::{ItemState, Label, STATUS};
+use crate::memory::label::{ItemState, Label, Names, STATUS};
 use crate::memory::outline::{LineKind, Node, Outline};
 use crate::memory::text::decode;
 
-/// The status cell of a row, or the value of a `Status:` line of the step's own.
+/// The status cell of a row, or else the step's own `Status:` line or the first line of its section "Status".
 fn status<'a>(outline: &Outline<'a>, node: &Node<'a>) -> Option<(ItemState, Range<usize>)> {
     let stated =
         |line: &Node<'a>, value: &[u8]| Some((ItemState::of_value(value)?, line.place_of(value)));
@@ -16,7 +16,13 @@ fn status<'a>(outline: &Outline<'a>, node: &Node<'a>) -> Option<(ItemState, Rang
         return stated(node, node.cells().get(column)?.trim_ascii());
     }
     let mut lines = outline.own(node).iter().filter(|line| line.checkbox().is_none());
-    lines.find_map(|line| stated(line, STATUS.value_in(line.text)?))
+    lines.find_map(|line| stated(line, STATUS.value_in(line.text)?)).or_else(|| {
+        let is_status =
+            |part: &&Node<'a>| part.level().is_some() && Names("status").name(part.text);
+        let line = outline.own(outline.children(node).find(is_status)?).first()?;
+        let sentence = line.text.split(|byte| *byte == b'.').next()?;
+        stated(line, sentence).filter(|_| line.is_text())
+    })
 }
 
 fn box_state(node: &Node<'_>) -> Option<ItemState> {

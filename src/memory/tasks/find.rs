@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::phases::phase_number;
 use super::{Columns, Mark};
-use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, words};
+use crate::memory::label::{ABOUT_THE_FILE, DEPENDS, ItemState, Label, Names, STATUS, words};
 use crate::memory::markdown::after_space;
 use crate::memory::outline::{LineKind, Node, Outline};
 
@@ -46,14 +46,18 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
             _ => None,
         })
         .collect();
-    // Beside boxes, a table in which no row has a state describes something else.
+    // Beside boxes, a table in which no row has a state describes something else. A sign in a column
+    // such as "Can run in parallel" is no state.
     if found.iter().any(|found| found.node.checkbox().is_some()) {
         let table = |found: &Found<'_, '_>| match found.node.kind {
             LineKind::Row(header) => Some(header),
             _ => None,
         };
         let has_state = |found: &&Found<'_, '_>| {
-            found.node.cells().into_iter().any(|cell| ItemState::of_value(cell).is_some())
+            let Some(Columns { id, title, status, .. }) = found.columns else { return false };
+            let cells = found.node.cells();
+            let mut own = [Some(0), id, Some(title), status].into_iter().flatten();
+            own.any(|column| cells.get(column).and_then(|cell| ItemState::of_value(cell)).is_some())
         };
         let tables: HashSet<_> = found.iter().filter(has_state).filter_map(table).collect();
         found.retain(|found| table(found).is_none_or(|header| tables.contains(&header)));
@@ -146,7 +150,8 @@ fn unmarked_headings<'o, 'a>(live: &[&'o Node<'a>], found: &[Found<'o, 'a>]) -> 
 
 /// A bullet that starts with a sign, has a box after its id, or stands in a section such as "To do".
 fn bullet<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    node.item().filter(|_| !outline.is_nested(node))?;
+    let is_advice = outline.headings_above(node).any(|heading| ABOUT_THE_FILE.name(heading.text));
+    node.item().filter(|_| !outline.is_nested(node) && !is_advice)?;
     let section =
         outline.headings_above(node).find_map(|heading| ItemState::of_section(heading.text));
     let after_id = || {

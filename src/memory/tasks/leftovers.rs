@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::priority::ranks_work;
 use crate::memory::date::WrittenDate;
 use crate::memory::items::{WorkItem, is_closed_in_parts};
-use crate::memory::label::{ItemState, LAST, Label, MEDIUM, Names};
+use crate::memory::label::{ItemState, LAST, Label, MEDIUM, Names, numbers_in};
 use crate::memory::outline::{Node, Outline};
 
 /// The priority of an item that later work has passed by.
@@ -118,7 +118,7 @@ fn ticks_ahead(outline: &Outline<'_>, items: &[WorkItem]) -> HashMap<usize, usiz
         let above = outline.above(node).next();
         let mut own = above.map(|above| numbers[above.index].clone()).unwrap_or_default();
         if state.is_some() || node.level().is_some() && !outline.is_title(node) {
-            own.extend(numbers_in(node));
+            own.extend(rank_of(node));
             own.truncate(NUMBERS);
         }
         if let Some(state) = state {
@@ -142,16 +142,12 @@ fn ticks_ahead(outline: &Outline<'_>, items: &[WorkItem]) -> HashMap<usize, usiz
 }
 
 /// The numbers of a line's label, or of a heading's date if that starts with its year.
-fn numbers_in(node: &Node<'_>) -> Vec<u64> {
-    let numbers = |text: &[u8]| -> Vec<u64> {
-        let digits = text.split(|byte| !byte.is_ascii_digit());
-        digits.filter_map(|digits| str::from_utf8(digits).ok()?.parse().ok()).collect()
-    };
+fn rank_of(node: &Node<'_>) -> Vec<u64> {
     if let Some(label) = Label::parse(node.text) {
-        return numbers(label.id.as_bytes());
+        return numbers_in(label.id.as_bytes());
     }
     let date = node.level().and_then(|_| WrittenDate::find(node.text));
-    let mut date = date.map(|date| numbers(&node.text[date.start..])).unwrap_or_default();
+    let mut date = date.map(|date| numbers_in(&node.text[date.start..])).unwrap_or_default();
     date.truncate(if date.first().is_some_and(|year| *year > 1000) { 3 } else { 0 });
     date
 }

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Tracked, Tracker, arranged, task_with_status};
 use crate::memory::items::WorkItem;
-use crate::memory::label::{MEDIUM, priority_named};
+use crate::memory::label::{MEDIUM, numbers_in, priority_named};
+use crate::memory::passage::{filled, without_empty_sections};
 use crate::memory::text::{decode, filled_lines};
 
 /// The flat part of YAML that these files use: each key has one value, or a list of them.
@@ -88,17 +89,15 @@ pub fn read_backlog<'a>(
     tasks
         .iter_mut()
         .for_each(|(task, _)| task.after.retain(|id| !gone.contains(&id.to_lowercase())));
-    tasks.sort_by_cached_key(|(task, _)| {
-        let numbers = task.id.split(|c: char| !c.is_ascii_digit());
-        numbers.filter_map(|number| number.parse::<u64>().ok()).collect::<Vec<_>>()
-    });
+    tasks.sort_by_cached_key(|(task, _)| numbers_in(task.id.as_bytes()));
     Tracked { tracker: Tracker::Backlog, tasks: arranged(tasks), goal: None }
 }
 
 fn read_task(path: &str, bytes: &[u8]) -> Option<(WorkItem, Option<String>)> {
     let front = FrontMatter::parse(bytes)?;
     let id = front.text("id").unwrap_or_else(|| id_in(path).to_owned());
-    let task = task_with_status(&id, &front.text("title")?, &front.text("status")?, &front.body);
+    let details = without_empty_sections(&filled(&front.body), |_| true);
+    let task = task_with_status(&id, &front.text("title")?, &front.text("status")?, &details);
     let priority = front.text("priority").and_then(|name| priority_named(name.as_bytes()));
     let task = WorkItem {
         after: front.list("dependencies"),

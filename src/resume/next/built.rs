@@ -4,11 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use crate::memory::items::WorkItem;
+use crate::memory::items::{WorkItem, is_untouched};
 use crate::memory::label::{ItemState, Label, Names, is_wide, words};
 use crate::memory::markdown::Item;
 use crate::memory::trackers::Tracker;
-use crate::resume::stale::is_untouched;
 use crate::snapshot::{Snapshot, WorkSince};
 
 /// Only so many open items, from the top, are looked for in commits.

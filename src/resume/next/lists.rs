@@ -7,10 +7,11 @@ use anyhow::Result;
 use super::Next;
 use super::built::BuiltItems;
 use super::claim::{NextClaim, is_kept_by_commands};
+use super::ledger::Ledger;
 use super::spent;
 use crate::attempt::State;
-use crate::config::Holds;
-use crate::memory::items::{ItemKind, WorkItem, find_item, next_ready};
+use crate::config::{Holds, folder_of};
+use crate::memory::items::{ItemKind, WorkItem, find_item, is_untouched, next_ready};
 use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
 use crate::memory::plan::Plan;
@@ -18,9 +19,9 @@ use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{
-    PlanUse, doubt, doubt_of_standstill, has_work_followed, is_untouched, outdated,
+    PlanUse, doubt, doubt_of_standstill, has_work_followed, latest_list, outdated,
 };
-use crate::snapshot::MOVED_ON;
+use crate::snapshot::{MOVED_ON, TaskList};
 
 pub(super) struct ItemList<'s> {
     pub path: &'s str,
@@ -31,30 +32,48 @@ pub(super) struct ItemList<'s> {
     is_active: bool,
     /// It is a plan that records no progress, so only the repository can tell how far it is.
     is_unticked: bool,
+    /// The list of the run of ralph that has followed its own.
+    later_run: Option<&'s str>,
 }
 
-/// The active plan, the task list, and then any other plan.
+/// The active plan, the task list, one that the work has moved on to, and then any other plan.
 pub(super) fn all<'s>(
     state: &'s State<'_>,
     notes: &'s [NoteDocument],
     plan_use: PlanUse,
 ) -> Result<Vec<ItemList<'s>>> {
     let config = &state.notes.config;
-    let tasks = state.task_list().filter(|list| !list.tasks.is_empty());
     let active = |path: &'s str, items: Cow<'s, [WorkItem]>| {
         let note = notes.iter().find(|note| note.path == path);
-        ItemList { path, items, tracker: None, note, is_active: true, is_unticked: false }
+        ItemList {
+            path,
+            items,
+            tracker: None,
+            note,
+            is_active: true,
+            is_unticked: false,
+            later_run: None,
+        }
     };
     let mut lists = Vec::new();
     if let Some(plan) = state.plan.as_ref().filter(|_| !state.is_finished) {
         let is_unticked = plan_use == PlanUse::Unticked;
-        if plan_use == PlanUse::Followed || (is_unticked && has_own_steps(state, &plan.path)) {
+        let is_design = awaits_tasks(state, &plan.path) && is_untouched(&plan.plan.steps);
+        let is_followed =
+            plan_use == PlanUse::Followed && (!is_design || is_kept_by_commands(state, &plan.path));
+        if is_followed || (is_unticked && !is_design && has_own_steps(state, &plan.path)) {
             lists.push(ItemList { is_unticked, ..active(&plan.path, Cow::from(&plan.plan.steps)) });
         }
     }
-    if let Some(list) = tasks {
-        lists
-            .push(ItemList { tracker: list.tracker, ..active(&list.path, Cow::from(&list.tasks)) });
+    if let Some((list, latest)) = state.task_list().zip(latest_list(state)) {
+        let of_tasks = |list: &'s TaskList| ItemList {
+            tracker: list.tracker,
+            ..active(&list.path, Cow::from(&list.tasks))
+        };
+        let later = Some(latest).filter(|latest| latest.path != list.path);
+        let later_run = later.filter(|later| list.is_run() && later.is_run()).map(|run| &*run.path);
+        lists.push(ItemList { later_run, ..of_tasks(list) });
+        lists.extend(later.map(|later| ItemList { is_active: false, ..of_tasks(later) }));
     }
     for note in notes.iter().filter(|note| note.holds(Holds::Plan) && !note.is_plan) {
         if has_own_steps(state, &note.path) && !is_kept_by_commands(state, &note.path) {
@@ -81,16 +100,34 @@ pub(super) fn has_own_steps(state: &State<'_>, path: &str) -> bool {
     unit.is_none() || config.work_of(path) != unit
 }
 
+/// Whether the convention puts a task list beside the plan at `path`, and there is none yet.
+pub(super) fn awaits_tasks(state: &State<'_>, path: &str) -> bool {
+    let config = &state.notes.config;
+    let has_list = || state.task_lists().iter().any(|list| list.path == *config.tasks.path);
+    config.work_of(path).is_some()
+        && folder_of(path) == folder_of(&config.tasks.path)
+        && !has_list()
+}
+
 impl ItemList<'_> {
     pub fn is_finished(&self) -> bool {
         self.is_active && !self.is_unticked && !self.items.is_empty()
     }
 
     /// Its first ready item that the repository does not show as done, if any item is ready.
-    pub fn claim(&mut self, state: &State<'_>) -> Result<Option<NextClaim>> {
+    pub fn claim(
+        &mut self,
+        state: &State<'_>,
+        notes: &[NoteDocument],
+    ) -> Result<Option<NextClaim>> {
         if is_kept_by_commands(state, self.path) {
             let first = next_ready(&self.items).filter(|_| !self.is_unticked);
             return first.map(|item| NextClaim::of(state, self.path, self.next(item))).transpose();
+        }
+        if self.is_unticked
+            && let Some(ledger) = Ledger::of_plan(state, notes, self.path)?
+        {
+            return Ok(self.by_ledger(&ledger));
         }
         spent::close(self.items.to_mut(), self.tracker);
         let first = next_ready(&self.items).filter(|first| spent::lacks_only_a_commit(first));
@@ -111,7 +148,28 @@ impl ItemList<'_> {
         if claim.doubt.is_none() && first.state == ItemState::Open && self.tracker.is_none() {
             claim.doubt = doubt_of_standstill(&state.notes, self.path, &first.text)?;
         }
-        Ok(Some(claim).filter(|_| !self.is_unticked))
+        if let Some(run) = self.later_run {
+            claim.doubt = Some(format!("was left for {run}"));
+        }
+        if !self.is_unticked {
+            return Ok(Some(claim));
+        }
+        // The plan of the active unit is still the best place to start looking.
+        let doubt = Some("does not record how far the work has come".into());
+        Ok(state.notes.config.work_of(self.path).map(|_| NextClaim { doubt, ..claim }))
+    }
+
+    /// The first step that `ledger` does not call done. It is written after a step's commits, so code that
+    /// came with it or after it belongs to a later step.
+    fn by_ledger(&mut self, ledger: &Ledger<'_>) -> Option<NextClaim> {
+        ledger.close(self.items.to_mut());
+        let claim = NextClaim::aged(ledger.path, self.next(next_ready(&self.items)?), ledger.since);
+        let doubt = "has not recorded the last commits of code".to_owned();
+        Some(NextClaim {
+            doubt: (!ledger.since.is_ahead_of_code()).then_some(doubt),
+            remark: Some(format!("{} calls the steps before this one complete.", ledger.path)),
+            ..claim
+        })
     }
 
     /// The claim of the `first` item, moved on past what is `built`.

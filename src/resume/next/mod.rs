@@ -2,6 +2,7 @@
 
 mod built;
 mod claim;
+mod ledger;
 mod lists;
 mod newest;
 mod phases;
@@ -81,7 +82,7 @@ fn find(
     claims.extend(lists::named_step(state, notes, plan_use)?);
     let mut finished = Vec::new();
     for mut list in lists::all(state, notes, plan_use)? {
-        let Some(claim) = list.claim(state)? else {
+        let Some(claim) = list.claim(state, notes)? else {
             finished.extend(list.is_finished().then_some(list.path));
             continue;
         };

@@ -1,16 +1,20 @@
 //! Open items that their own list shows to hold no work. Other conventions seldom go back to close them.
 
+use std::collections::HashSet;
+
 use crate::memory::boxes::Boxes;
 use crate::memory::items::{WorkItem, has_parts_left, is_closed_in_parts};
 use crate::memory::label::{ItemState, Label, Names, plain};
 use crate::memory::markdown::{Item, prose};
-use crate::memory::passage::Topic;
 use crate::memory::text::decode;
 use crate::memory::trackers::Tracker;
+use crate::resume::notes::is_preface;
 
-/// The last two are the examples in the rule book for ExecPlans.
+/// After the words for nothing come the chapters of spec-kit's template for plans, and the examples in
+/// the rule book for ExecPlans.
 const NO_WORK: Names = Names(
     "none|none yet|nothing|nothing yet|n a|\
+     outline research|design contracts|task planning approach|future implementation|\
      example incomplete step|example partially completed step completed x remaining y",
 );
 const REPORT: Names = Names("completion report|completion summary|closure notes|status");
@@ -27,6 +31,8 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
     let mut closings: Vec<_> = items.iter().filter_map(|item| item.closed_at.clone()).collect();
     closings.sort();
     let long_ago = closings.iter().nth_back(CLOSED_MEANWHILE - 1);
+    let closed = items.iter().filter(|item| item.is_closed());
+    let closed_ids: HashSet<_> = closed.map(|item| item.id.clone()).collect();
     for (at, item) in items.iter_mut().enumerate() {
         if item.is_closed() || parts_left[at] {
             continue;
@@ -39,21 +45,25 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
             || is_met
             || is_forgotten
             || NO_WORK.name(item.title.as_bytes())
-            || (tracker.is_none() && is_report(item))
+            || (tracker.is_none() && is_report(item, &closed_ids))
         {
             item.set_state(ItemState::Done);
         }
     }
 }
 
-/// Whether `item` is a heading such as "Task 5 completion report" or "Project overview", which asks for no work.
-fn is_report(item: &WorkItem) -> bool {
+/// Whether `item` is a heading that asks for no work: one such as "Project overview" or "Task 5 completion
+/// report", or one without boxes that has the number of a closed item.
+fn is_report(item: &WorkItem, closed_ids: &HashSet<String>) -> bool {
     let line = item.text.lines().next().filter(|line| Item::parse(line.as_bytes()).is_none());
     let heading = plain(line.unwrap_or_default().trim_start_matches('#').as_bytes());
     let has_separator = heading.trim_end_matches(':').contains([':', '—', '–', '-', '.']);
     match Label::parse(heading.as_bytes()) {
-        Some(label) => !has_separator && REPORT.name(label.title.as_bytes()),
-        None => Topic::of(heading.as_bytes()) == Some(Topic::Summary),
+        Some(label) if !label.unit.is_empty() => {
+            (!has_separator && REPORT.name(label.title.as_bytes()))
+                || (closed_ids.contains(&label.id) && !Boxes::of(item.text.as_bytes()).any())
+        }
+        _ => is_preface(item),
     }
 }
 

@@ -12,7 +12,6 @@ use crate::memory::entry::Field;
 use crate::memory::items::{WorkItem, next_ready};
 use crate::memory::passage::{Document, Topic};
 use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
-use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{doubt_of_standstill, doubt_of_words, outdated, priority_of};
 use crate::snapshot::MOVED_ON;
@@ -49,7 +48,7 @@ pub(super) fn claims(
 /// The order of a list of `passes` flags holds only until a session's notes say otherwise.
 pub(super) fn put_log_first(state: &State<'_>, claims: &mut [NextClaim]) {
     let place_of = |path: &str| claims.iter().position(|claim| claim.path == path);
-    let flags = state.task_list().filter(|list| list.tracker == Some(Tracker::Passes));
+    let flags = state.task_list().filter(|list| list.is_run());
     let list = flags.and_then(|list| place_of(&list.path));
     if let Some((list, log)) = list.zip(place_of(&state.notes.config.log.path))
         && list < log

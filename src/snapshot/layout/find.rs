@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use super::proof::{FilePlace, has_dated_entry};
+use super::proof::{FilePlace, has_dated_entry, is_an_agents_own};
 use super::{LAYOUTS, Layout, LayoutFile};
-use crate::config::{Glob, Holds, Policy, RepoPath, WORK, file_name};
+use crate::config::{Glob, Holds, Policy, RepoPath, WORK, file_name, folder_of};
 use crate::git::Select;
 use crate::memory::label::ItemState;
 use crate::memory::tasks::Queue;
@@ -85,8 +85,9 @@ fn may_be_base(folder: &str) -> bool {
             && !name.contains(['*', '?', '[', '{', '\\', ':'])
             && !name.contains(char::is_control)
     };
-    // A tool's own folder, such as `.claude`, may hold notes. What lies deeper in it is the tool's.
-    let is_deep_in_a_tool = folder.starts_with('.') && folder.contains('/');
+    // A tool's own folder, such as `.claude`, may hold notes. Most of what lies deeper is the tool's.
+    let is_deep_in_a_tool =
+        folder.starts_with('.') && folder.contains('/') && !is_an_agents_own(&format!("{folder}/"));
     folder.matches('/').count() < BASE_DEPTH
         && !is_deep_in_a_tool
         && folder.split('/').all(is_plain)
@@ -331,8 +332,7 @@ fn is_near_the_top(base: &str) -> bool {
 /// Makes units of work of the packages, and of other folders side by side that each have notes.
 fn join_packages(places: Vec<Place>) -> Vec<Place> {
     fn parent(base: &str) -> Option<&str> {
-        let folder = base.strip_suffix('/')?;
-        Some(&base[..folder.len() - file_name(folder).len()])
+        Some(folder_of(base.strip_suffix('/')?))
             .filter(|parent| is_package(base) || !parent.is_empty())
     }
     let mut siblings: HashMap<_, BTreeSet<_>> = HashMap::new();

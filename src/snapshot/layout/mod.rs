@@ -102,7 +102,7 @@ enum Proof {
     /// It has boxes or dated entries. Where there are instructions for agents, a name in capitals
     /// at the top or in `docs/` is enough.
     Text,
-    /// The instructions for agents name its path. Nothing in its text will do.
+    /// The instructions for agents name its path. Boxes and dates will not do.
     Mention,
 }
 

@@ -13,7 +13,7 @@ use crate::memory::text::{filled_lines, split_mark};
 const TEXT_DEPTH: usize = 2;
 
 /// Folders at the top that only agents write in.
-const AGENT_FOLDERS: [&str; 9] = [
+const AGENT_FOLDERS: [&str; 11] = [
     ".agent/",
     ".agents/",
     ".ai/",
@@ -21,9 +21,20 @@ const AGENT_FOLDERS: [&str; 9] = [
     ".cline/",
     ".codex/",
     ".cursor/",
+    ".gemini/",
+    ".opencode/",
     ".ralph/",
     ".windsurf/",
 ];
+
+/// Folders in those that hold notes, where the others hold skills, commands and settings.
+const FOR_NOTES: [&str; 6] = ["", "tasks/", "memory/", "notes/", "state/", "context/"];
+
+/// Whether only agents write in `folder`, which ends in its slash.
+pub(super) fn is_an_agents_own(folder: &str) -> bool {
+    let mut inner = AGENT_FOLDERS.iter().filter_map(|own| folder.strip_prefix(own));
+    inner.any(|inner| FOR_NOTES.contains(&inner))
+}
 
 /// Where a file lies.
 pub(super) struct FilePlace<'a> {
@@ -52,11 +63,8 @@ impl LayoutFile {
         let is_enough = match self.proof {
             None if self.says.is_empty() => return false,
             Some(Proof::Name) => return true,
-            Some(_) if AGENT_FOLDERS.contains(&base) => true,
-            Some(Proof::Mention) if instructions.is_some_and(|text| text.contains_str(path)) => {
-                true
-            }
-            Some(Proof::Mention) => return false,
+            Some(_) if is_an_agents_own(base) => true,
+            Some(Proof::Mention) => instructions.is_some_and(|text| text.contains_str(path)),
             Some(Proof::Capitals) => base.is_empty() || (in_capitals && is_near),
             Some(Proof::Top) => base.is_empty() || is_for_agents,
             Some(Proof::Text) => is_for_agents,
@@ -70,8 +78,10 @@ impl LayoutFile {
         if self.says.iter().any(|words| text.contains_str(words)) {
             return true;
         }
-        let reads_like_notes =
-            || is_dated(stem) || Boxes::of(&text).any() || has_dated_entry(&text);
+        let reads_like_notes = || {
+            !matches!(self.proof, Some(Proof::Mention))
+                && (is_dated(stem) || Boxes::of(&text).any() || has_dated_entry(&text))
+        };
         self.proof.is_some()
             && (is_enough || (is_near && reads_like_notes()))
             && !is_published(&text, base)

@@ -1,0 +1,268 @@
+//! Shapes of notes that could mislead the prelude, each beside the nearest one that must not change.
+
+use crate::resume_lagging::commit;
+use crate::resume_next::{assert_next, assert_unknown, build, with_notes};
+
+const KIRO_TASKS: &str = ".kiro/specs/oven/tasks.md";
+
+#[test]
+fn phase_100_comes_after_phase_99() {
+    let roadmap = "# Oven\n### Phase 100: Dial\n### Phase 101: Bell\n";
+    let repo = with_notes(&[(".planning/ROADMAP.md", roadmap)]);
+    for phase in 70..=100 {
+        repo.write(&format!(".planning/phases/{phase}-x/{phase}-01-PLAN.md"), "Do it\n");
+        repo.write(&format!(".planning/phases/{phase}-x/{phase}-01-SUMMARY.md"), "Done\n");
+    }
+    repo.commit("Carry out the phases").ok();
+    assert_next(&repo, "Bell");
+}
+
+#[test]
+fn a_pointer_at_finished_work_gives_way_to_later_work_that_is_finished_too() {
+    let pointer = (".specify/feature.json", r#"{"feature_directory": "specs/001-dial"}"#);
+    for (old, active) in [("- [x] T001 Draw\n", "002-bell"), ("- [ ] T001 Draw\n", "001-dial")] {
+        let repo = with_notes(&[pointer, ("specs/001-dial/tasks.md", old)]);
+        commit(&repo, "specs/002-bell/tasks.md", "- [x] T001 Ring");
+        assert_eq!(repo.prelude()["work"]["name"], active);
+    }
+}
+
+#[test]
+fn a_list_that_the_work_has_moved_on_to_says_what_is_next() {
+    for (commits, next) in [(2, "Paint"), (3, "Ring")] {
+        let repo = with_notes(&[("IMPLEMENTATION_PLAN.md", "- [x] Sand\n- [ ] Paint\n")]);
+        build(&repo, commits);
+        commit(&repo, "tasks/todo.md", "- [x] Draw\n- [ ] Ring");
+        assert_next(&repo, next);
+    }
+}
+
+#[test]
+fn the_goal_and_the_progress_come_from_the_list_that_the_work_moved_on_to() {
+    let run = |goal: &str, passes: bool| {
+        format!(
+            r#"{{"description": "{goal}", "userStories": [{{"title": "{goal} it", "passes": {passes}}}]}}"#
+        )
+    };
+    for (commits, goal) in [(0, "Paint"), (1, "Ring")] {
+        let repo = with_notes(&[("prd.json", &run("Paint", false))]);
+        build(&repo, commits);
+        commit(&repo, "scripts/ralph/prd.json", &run("Ring", true));
+        assert_eq!(repo.prelude()["goal"], goal);
+        assert_eq!(repo.resume().stdout.contains("# Done last (scripts/ralph/"), goal == "Ring");
+        assert_eq!(
+            repo.resume().stdout.contains("prd.json was left for scripts/ralph/"),
+            goal == "Ring"
+        );
+    }
+}
+
+#[test]
+fn a_design_is_no_task_list_where_the_convention_has_one() {
+    let design = "# Design: Oven\n## Components\n### 1. Dial\nA dial.\n### 2. Bell\nA bell.\n";
+    let repo = with_notes(&[(".kiro/specs/oven/design.md", design)]);
+    assert_next(&repo, "Write the task list for: Oven");
+    repo.write(KIRO_TASKS, "- [ ] 1. Draw the dial\n");
+    assert_next(&repo, "Draw the dial");
+
+    let repo = with_notes(&[(".kiro/specs/oven/design.md", design)]);
+    build(&repo, 1);
+    assert!(repo.prelude()["next"].is_null());
+    repo.write(".kiro/specs/oven/design.md", "# Oven\n## Steps\n- [x] Dial\n- [ ] Bell\n");
+    assert_next(&repo, "Bell");
+}
+
+#[test]
+fn the_chapters_of_a_plan_are_not_its_work() {
+    let plan = "# Plan\n## 1. Goal\nBake evenly.\n## 2. Dial\nDraw.\n## 3. Bell\nCast.\n## 4. Door\nHang.\n";
+    let repo = with_notes(&[(".agent/plans/oven.md", plan)]);
+    assert_next(&repo, "Dial");
+    assert_eq!(repo.prelude()["goal"], "Bake evenly.");
+
+    let template = "# Implementation Plan: Oven\n## Phase 0: Outline & Research ✅\n## Phase 3+: Future Implementation\n";
+    let repo = with_notes(&[("specs/001-oven/plan.md", template)]);
+    assert_next(&repo, "Write the task list for: Oven");
+}
+
+#[test]
+fn a_plan_without_ticks_names_its_first_step_as_the_one_to_check() {
+    let repo =
+        with_notes(&[("docs/superpowers/plans/oven.md", "### Task 1: Dial\n### Task 2: Bell\n")]);
+    build(&repo, 1);
+    assert_unknown(&repo, "does not record how far");
+    repo.resume().says("before you take it up: Dial");
+}
+
+#[test]
+fn the_last_checkpoint_is_a_check_and_an_earlier_one_is_work() {
+    let repo =
+        with_notes(&[(KIRO_TASKS, "- [x] 1. Dial\n- [ ] 2. Final checkpoint - run all tests\n")]);
+    assert_unknown(&repo, "only optional work and checks left");
+    repo.write(KIRO_TASKS, "- [x] 1. Dial\n- [ ] 2. Checkpoint\n- [ ] 3. Bell\n");
+    assert_next(&repo, "Checkpoint");
+}
+
+#[test]
+fn a_heading_with_the_number_of_a_closed_task_reports_on_it() {
+    let board = "# Oven\n- [x] Task 1: Draw the dial\n## Feedback\n";
+    let repo =
+        with_notes(&[(".cursor/scratchpad.md", &format!("{board}### Task 1: Drew it\nIn red.\n"))]);
+    assert!(repo.prelude()["next"].is_null());
+    repo.write(".cursor/scratchpad.md", format!("{board}### Task 2: Cast the bell\nIn brass.\n"));
+    assert_next(&repo, "Cast the bell");
+}
+
+#[test]
+fn points_that_report_or_that_keep_up_the_notes_are_not_next() {
+    for (point, next) in [
+        ("Update the memory bank", Some("Ring")),
+        ("Phase 4: Dial - COMPLETE!", Some("Ring")),
+        ("Done: the dial", Some("Ring")),
+        ("**Bell:**\n  - [x] Cast it\n  - Hang it", Some("Bell: Hang it")),
+        ("Cast the bell in\n  brass and tin", Some("Cast the bell in brass and tin")),
+        ("Cast the bell:", Some("Cast the bell:")),
+        ("Tool is complete and ready for use", None),
+        ("Immediate: All work is done", None),
+        ("Check that the dial is complete", Some("Check that the dial is complete")),
+        ("Free the memory of the bank module", Some("Free the memory of the bank module")),
+    ] {
+        let text = format!("# Oven\n## Next steps\n- {point}\n- Ring\n");
+        let repo = with_notes(&[("memory-bank/activeContext.md", &text)]);
+        assert_eq!(repo.prelude()["next"]["title"].as_str(), next, "{point}");
+    }
+}
+
+#[test]
+fn advice_on_the_file_and_a_table_of_who_may_run_in_parallel_hold_no_tasks() {
+    let advice = "# Backlog\n## How to use this file\n- Keep it short\n## Oven\n- Ring the bell\n";
+    let parallel = "- [ ] T001 Ring the bell\n\n| Story | Parallel |\n|---|---|\n| Dial | ✅ |\n| Door | ❌ |\n";
+    for text in [advice, parallel] {
+        let tasks = with_notes(&[("tasks/todo.md", text)]).prelude()["tasks"].clone();
+        assert_eq!(tasks.as_array().unwrap().len(), 1, "{tasks}");
+        assert_eq!(tasks[0]["title"], "Ring the bell");
+    }
+    let table = "- [x] Sand\n\n| Task | Owner |\n|---|---|\n| ⬜ Ring the bell | Ann |\n";
+    assert_next(&with_notes(&[("tasks/todo.md", table)]), "Ring the bell");
+}
+
+#[test]
+fn a_backlog_task_is_shown_without_the_marks_of_its_tool() {
+    let task = "---\nid: task-1\ntitle: Ring\nstatus: To Do\n---\n## Description\n<!-- SECTION:DESCRIPTION:BEGIN -->\n\
+                Twice.\n<!-- SECTION:DESCRIPTION:END -->\n## Notes\n<!-- SECTION:NOTES:BEGIN -->\n<!-- SECTION:NOTES:END -->\n";
+    let repo = with_notes(&[("backlog/tasks/task-1 - Ring.md", task)]);
+    repo.resume().says("Twice.").omits("SECTION").omits("## Notes");
+}
+
+#[test]
+fn a_heading_may_hold_the_whole_state() {
+    let repo = with_notes(&[(
+        "HANDOFF.md",
+        "# Handoff\n## Current task: Cast the bell\n## Tools\nA mould.\n",
+    )]);
+    assert_eq!(repo.prelude()["state"][0]["text"], "Cast the bell");
+}
+
+#[test]
+fn the_goal_is_no_list_of_fields_and_no_sample() {
+    let fields = "# Plan\n## Overview\n**Status:** Draft\n**Owner:** Ann\n## Summary\nBake evenly.\n- [ ] Ring\n";
+    let repo = with_notes(&[("IMPLEMENTATION_PLAN.md", fields)]);
+    assert!(repo.prelude()["goal"].as_str().unwrap().starts_with("Bake evenly."));
+    let rule_book = "# ExecPlans\n## Purpose / Big Picture\nExplain what someone gains.\n";
+    assert!(with_notes(&[(".agent/PLANS.md", rule_book)]).prelude()["goal"].is_null());
+    let log = "# Ralph Progress Log\nFeature: An even oven\nStarted: today\n\n## 2026-05-01 - US-001\n- Drew\n";
+    assert_eq!(with_notes(&[("progress.txt", log)]).prelude()["goal"], "An even oven");
+}
+
+#[test]
+fn a_long_file_of_lessons_shows_both_its_ends() {
+    let lesson = |number| format!("- Lesson {number} is that {}\n", "ovens are hot, ".repeat(10));
+    let repo = with_notes(&[("tasks/lessons.md", &(1..=200).map(lesson).collect::<String>())]);
+    let lessons = repo.prelude()["lessons"].clone();
+    for (at, number) in [200, 199, 1, 2, 198].into_iter().enumerate() {
+        assert!(lessons[at]["text"].as_str().unwrap().starts_with(&format!("Lesson {number} ")));
+    }
+}
+
+#[test]
+fn a_lesson_stays_whole_beside_a_subheading_of_its_own() {
+    let lesson = "# Lessons\n## Preheat first\n### Problem\n- Raw bread\n### Fix\n- Wait\n### Example\n- Ten minutes\n";
+    let category = "# Lessons\n## Baking\n### Problem\n- Raw bread\n### Dials\n- Turn left\n### Doors\n- Push\n";
+    for (text, count) in [(lesson, 1), (category, 3)] {
+        let lessons = with_notes(&[("tasks/lessons.md", text)]).prelude()["lessons"].clone();
+        assert_eq!(lessons.as_array().unwrap().len(), count, "{lessons}");
+    }
+}
+
+#[test]
+fn notes_are_found_in_a_capital_docs_and_in_an_agents_folder_for_notes() {
+    for path in [
+        "Docs/superpowers/plans/oven.md",
+        "Docs/plans/2026-05-01-oven.md",
+        ".claude/tasks/task_plan.md",
+    ] {
+        assert_next(&with_notes(&[(path, "### Task 1: Dial\n### Task 2: Bell\n")]), "Dial");
+    }
+    let skill =
+        with_notes(&[(".claude/hooks/task_plan.md", "### Task 1: Dial\n### Task 2: Bell\n")]);
+    assert!(skill.prelude()["next"].is_null());
+}
+
+#[test]
+fn a_ledger_that_is_newer_than_the_plan_says_which_steps_are_done() {
+    let (plan, ledger) = ("docs/superpowers/plans/oven.md", ".superpowers/sdd/progress.md");
+    let steps = "### Task 1: Dial\n### Task 2: Bell\n### Task 3: Case\n### Task 4: Door\n";
+    let two = "Task 1: complete (review clean)\nTask 2: complete\n";
+    let repo = with_notes(&[(plan, steps)]);
+    build(&repo, 2);
+    commit(&repo, ledger, &format!("{two}Task 3: complete\n\n# The next plan\n{two}"));
+    assert_next(&repo, "Case");
+    repo.resume().says("progress.md calls the steps before this one complete");
+    build(&repo, 1);
+    assert_unknown(&repo, "progress.md has not recorded the last commits of code");
+
+    let repo = with_notes(&[(ledger, two)]);
+    commit(&repo, plan, steps);
+    build(&repo, 1);
+    assert_unknown(&repo, "does not record how far");
+}
+
+#[test]
+fn a_step_may_have_its_status_under_a_heading() {
+    let step =
+        |number, title, status| format!("### Milestone {number}: {title}\n#### Status\n{status}\n");
+    let plan =
+        step(1, "Dial", "Complete. It is red.") + &step(2, "Bell", "Not started. Buy brass.");
+    let repo = with_notes(&[(".agent/plans/oven.md", &plan)]);
+    assert_next(&repo, "Bell");
+    repo.sh("git scratch init; git scratch step done 2 --evidence Rings").ok();
+    assert_eq!(repo.read(".agent/plans/oven.md"), plan.replace("Not started", "complete"));
+}
+
+#[test]
+fn a_plan_beside_the_folders_of_phases_is_no_phase() {
+    let roadmap = (".planning/ROADMAP.md", "### Phase 1: Dial ✅\n### Phase 2: Bell\n");
+    assert_next(&with_notes(&[roadmap, (".planning/phases/1-PLAN.md", "Draw\n")]), "Bell");
+}
+
+#[test]
+fn a_napkin_is_known_by_its_sections_and_not_by_its_boxes() {
+    for (path, text, count) in [
+        ("napkin.md", "# Napkin\n## Corrections\n- Preheat first\n", 1),
+        (".opencode/napkin.md", "- Preheat first\n", 1),
+        ("napkin.md", "# Napkin math\n- [ ] Guess the load\n", 0),
+    ] {
+        assert_eq!(
+            with_notes(&[(path, text)]).prelude()["lessons"].as_array().unwrap().len(),
+            count
+        );
+    }
+}
+
+#[test]
+fn current_tasks_are_next_and_a_current_task_is_the_state() {
+    let text =
+        "# Oven\n## Current task\nThe dial\n## Current tasks\n1. Ring\n## Next features\n- Paint\n";
+    let repo = with_notes(&[("docs/CURRENT_STATUS.md", text)]);
+    assert_next(&repo, "Ring");
+    assert_eq!(repo.prelude()["state"][0]["text"], "The dial");
+}
