@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 
 use super::notes::NoteDocument;
 use crate::attempt::{ActivePlan, State};
-use crate::config::Holds;
+use crate::config::{Holds, folder_of};
 use crate::git::Blob;
 use crate::memory::items::{ItemKind, WorkItem, is_untouched, wholes};
 use crate::memory::label::{ItemState, LAST, Label, Names, words};
@@ -43,9 +43,8 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
         return Ok(PlanUse::Followed);
     }
     let config = &state.notes.config;
-    let unit = config.work_of(&active.path);
     let list = state.task_list().filter(|list| !list.tasks.is_empty() && list.path != active.path);
-    if unit.is_some() && list.is_some_and(|list| config.work_of(&list.path) == unit) {
+    if !has_own_steps(state, &active.path) {
         return Ok(PlanUse::Unticked);
     }
     let has_other_list = list.is_some_and(|list| !config.is_ours(&list.path));
@@ -72,6 +71,19 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     } else {
         PlanUse::Followed
     })
+}
+
+/// Whether the plan at `path` lists its own steps. In a unit of work, its task list does. So will the one that the
+/// convention puts beside the plan, unless the plan is being ticked instead.
+pub(super) fn has_own_steps(state: &State<'_>, path: &str) -> bool {
+    let config = &state.notes.config;
+    let Some(unit) = config.work_of(path) else { return true };
+    let list = state.task_list().filter(|list| !list.tasks.is_empty() && list.path != path);
+    let is_design = |plan: &ActivePlan| plan.path == path && is_untouched(&plan.plan.steps);
+    let awaits_list = folder_of(path) == folder_of(&config.tasks.path)
+        && state.task_lists().iter().all(|list| list.path != *config.tasks.path)
+        && state.plan.as_ref().is_some_and(is_design);
+    !awaits_list && list.is_none_or(|list| config.work_of(&list.path) != Some(unit))
 }
 
 /// The list that tells what the work is about. That is the one with work left, unless the work has moved

@@ -79,7 +79,7 @@ fn the_chapters_of_a_plan_are_not_its_work() {
     assert_next(&repo, "Dial");
     assert_eq!(repo.prelude()["goal"], "Bake evenly.");
 
-    let template = "# Implementation Plan: Oven\n## Phase 0: Outline & Research ✅\n## Phase 3+: Future Implementation\n";
+    let template = "# Implementation Plan: Oven\n## Phase 0: Outline & Research\n## Phase 3+: Future Implementation\n";
     let repo = with_notes(&[("specs/001-oven/plan.md", template)]);
     assert_next(&repo, "Write the task list for: Oven");
 }

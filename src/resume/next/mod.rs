@@ -3,6 +3,7 @@
 mod built;
 mod claim;
 mod ledger;
+mod list;
 mod lists;
 mod newest;
 mod phases;

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::Next;
 use super::claim::NextClaim;
-use super::lists::awaits_tasks;
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::resume::notes::NoteDocument;
+use crate::resume::stale::has_own_steps;
 
 /// Planning is next, until code shows that the work went ahead without a plan.
 pub(super) fn claim(state: &State<'_>, notes: &[NoteDocument]) -> Result<Option<NextClaim>> {
@@ -20,7 +20,7 @@ pub(super) fn claim(state: &State<'_>, notes: &[NoteDocument]) -> Result<Option<
         return Ok(None);
     }
     let (missing, note) = match (of_unit(Holds::Plan), of_unit(Holds::Goal)) {
-        (Some(plan), _) if awaits_tasks(state, &plan.path) => ("task list", plan),
+        (Some(plan), _) if !has_own_steps(state, &plan.path) => ("task list", plan),
         (None, Some(goal)) => ("plan", goal),
         _ => return Ok(None),
     };

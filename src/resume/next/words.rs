@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::Next;
 use super::claim::{NextClaim, is_kept_by_commands};
-use super::lists::has_own_steps;
 use super::point::first_point;
 use crate::attempt::{Record, State};
 use crate::config::Holds;
@@ -13,7 +12,9 @@ use crate::memory::items::{WorkItem, next_ready};
 use crate::memory::passage::{Document, Topic};
 use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
 use crate::resume::notes::NoteDocument;
-use crate::resume::stale::{doubt_of_standstill, doubt_of_words, outdated, priority_of};
+use crate::resume::stale::{
+    doubt_of_standstill, doubt_of_words, has_own_steps, outdated, priority_of,
+};
 use crate::snapshot::MOVED_ON;
 
 /// So many entries of a log may belong to its last session.
