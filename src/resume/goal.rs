@@ -12,6 +12,8 @@ use crate::memory::passage::{Document, Topic};
 const GOALS: usize = 3;
 /// A prompt that tells the agent who it is, and little of the project.
 const ROLE: Names = Names("you are");
+const MOMENT: Names = Names("status|state|current|session");
+const HANDOFF: Names = Names("handoff|handover");
 const STOCK: Names = Names("this file|this document");
 
 /// The goal of the plan or the unit of work, and below it what a few more files say it is for.
@@ -83,10 +85,12 @@ fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> 
     about.into_iter().chain(name).collect()
 }
 
-/// A log is named after its project, where a lesson or a handoff is named after its subject.
+/// A log is named after its project, and so is a state that is not named after the moment.
 fn is_named_for_project(note: &NoteDocument) -> bool {
-    let is_handoff = file_name(&note.path).to_lowercase().contains("hando");
-    !note.is_ours && (note.holds(Holds::Log) || (note.holds(Holds::State) && !is_handoff))
+    let title = note.document.title.as_deref().unwrap_or_default();
+    let is_of_the_moment =
+        MOMENT.start(title.as_bytes()) || HANDOFF.occur_in(file_name(&note.path).as_bytes());
+    !note.is_ours && (note.holds(Holds::Log) || (note.holds(Holds::State) && !is_of_the_moment))
 }
 
 /// What instructions for agents say that the project is.
@@ -138,7 +142,7 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
         stated.into_iter().chain(summary).map(|text| (text.clone(), text)).collect();
     // The objectives in ralph's prompt are the routine of its loop, and the project is in "Context".
     if goals.len() > 1 && goals[0].0.contains("fix_plan.md") {
-        goals.remove(0);
+        goals.swap(0, 1);
     }
     let title = document.title.clone().filter(|_| is_about_the_work);
     if goals.is_empty() {

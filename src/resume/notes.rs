@@ -12,6 +12,7 @@ use crate::attempt::State;
 use crate::config::{Holds, NoteFile, Policy};
 use crate::git::Blob;
 use crate::guard::secrets::mask_text;
+use crate::memory::boxes::Boxes;
 use crate::memory::canon;
 use crate::memory::cut::without;
 use crate::memory::items::WorkItem;
@@ -131,6 +132,7 @@ pub(super) fn is_preface(item: &WorkItem) -> bool {
     let label = Label::parse(heading).filter(|label| label.unit.is_empty());
     let topic = Topic::of(label.as_ref().map_or(heading, |label| label.title.as_bytes()));
     matches!(topic, Some(Topic::Goal | Topic::Summary | Topic::OutOfScope))
+        && (label.is_none() || !Boxes::of(item.text.as_bytes()).any())
 }
 
 /// The lines of `steps` in the plan that they were read from.

@@ -74,12 +74,14 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
 }
 
 /// Whether the plan at `path` lists its own steps. In a unit of work, its task list does. So will the one that the
-/// convention puts beside the plan, unless the plan is being ticked instead.
+/// convention puts beside the plan, unless the plan has boxes or marks of its own.
 pub(super) fn has_own_steps(state: &State<'_>, path: &str) -> bool {
     let config = &state.notes.config;
     let Some(unit) = config.work_of(path) else { return true };
     let list = state.task_list().filter(|list| !list.tasks.is_empty() && list.path != path);
-    let is_design = |plan: &ActivePlan| plan.path == path && is_untouched(&plan.plan.steps);
+    let is_design = |plan: &ActivePlan| {
+        plan.path == path && is_untouched(&plan.plan.steps) && !plan.plan.can_tick.contains(&true)
+    };
     let awaits_list = folder_of(path) == folder_of(&config.tasks.path)
         && state.task_lists().iter().all(|list| list.path != *config.tasks.path)
         && state.plan.as_ref().is_some_and(is_design);
@@ -96,7 +98,7 @@ pub(super) fn latest_list<'s>(state: &'s State<'_>) -> Option<&'s TaskList> {
     let age = |list: &TaskList| state.notes.work_since(&list.path).unwrap_or_default().code_commits;
     let lists = state.task_lists().iter().filter(|list| !list.tasks.is_empty());
     let newest = lists.min_by_key(|list| age(list))?;
-    let limit = if open.is_run() && newest.is_run() { 1 } else { MOVED_ON };
+    let limit = if open.is_run_like(newest) { 1 } else { MOVED_ON };
     Some(if age(open) >= age(newest) + limit { newest } else { open })
 }
 
@@ -127,7 +129,8 @@ pub(super) fn doubt(
     } else {
         LEFT_BEHIND
     };
-    let is_spare = priority == Some(LAST) || LAST_CHECK.start(item.title.as_bytes());
+    let is_last = items.last().is_some_and(|last| last.id == item.id);
+    let is_spare = priority == Some(LAST) || (is_last && LAST_CHECK.start(item.title.as_bytes()));
     Some(if priority == Some(LEFTOVER) {
         "has open items only in its earlier parts".into()
     } else if is_spare && item.state == ItemState::Open && closed > 0 {

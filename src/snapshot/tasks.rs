@@ -43,6 +43,11 @@ impl TaskList {
         self.tracker == Some(Tracker::Passes)
     }
 
+    /// Whether it and `other` are two runs of one loop, which gives its lists one name.
+    pub fn is_run_like(&self, other: &Self) -> bool {
+        self.is_run() && other.is_run() && file_name(&self.path) == file_name(&other.path)
+    }
+
     fn tracked(path: &str, Tracked { tracker, tasks, goal }: Tracked) -> Self {
         Self { path: path.to_owned(), tracker: Some(tracker), tasks, goal, problem: None }
     }

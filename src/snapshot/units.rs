@@ -158,12 +158,15 @@ impl Units {
         units.into_iter().map(|(name, _)| &**name)
     }
 
-    /// Whether another unit has changed since `name` did, and `name` is done or left behind.
+    /// Whether `name` is done and another unit has changed since, or is left behind for one with open work.
     pub fn is_overtaken(&self, name: &str, notes: &Snapshot<'_>) -> bool {
         let age = |unit: &WorkUnit| unit.age.unwrap_or(usize::MAX);
         let Some(own) = self.0.get(name) else { return false };
-        self.0.values().any(|other| age(other) < age(own))
-            && (own.boxes.are_all_ticked() || own.is_older_than(LEFT_BEHIND, notes))
+        let mut later = self.0.values().filter(|other| age(other) < age(own));
+        match own.boxes.are_all_ticked() {
+            true => later.next().is_some(),
+            false => later.any(WorkUnit::is_open) && own.is_older_than(LEFT_BEHIND, notes),
+        }
     }
 
     pub fn open(&self) -> impl Iterator<Item = &str> {

@@ -113,26 +113,6 @@ fn a_heading_with_the_number_of_a_closed_task_reports_on_it() {
 }
 
 #[test]
-fn points_that_report_or_that_keep_up_the_notes_are_not_next() {
-    for (point, next) in [
-        ("Update the memory bank", Some("Ring")),
-        ("Phase 4: Dial - COMPLETE!", Some("Ring")),
-        ("Done: the dial", Some("Ring")),
-        ("**Bell:**\n  - [x] Cast it\n  - Hang it", Some("Bell: Hang it")),
-        ("Cast the bell in\n  brass and tin", Some("Cast the bell in brass and tin")),
-        ("Cast the bell:", Some("Cast the bell:")),
-        ("Tool is complete and ready for use", None),
-        ("Immediate: All work is done", None),
-        ("Check that the dial is complete", Some("Check that the dial is complete")),
-        ("Free the memory of the bank module", Some("Free the memory of the bank module")),
-    ] {
-        let text = format!("# Oven\n## Next steps\n- {point}\n- Ring\n");
-        let repo = with_notes(&[("memory-bank/activeContext.md", &text)]);
-        assert_eq!(repo.prelude()["next"]["title"].as_str(), next, "{point}");
-    }
-}
-
-#[test]
 fn advice_on_the_file_and_a_table_of_who_may_run_in_parallel_hold_no_tasks() {
     let advice = "# Backlog\n## How to use this file\n- Keep it short\n## Oven\n- Ring the bell\n";
     let parallel = "- [ ] T001 Ring the bell\n\n| Story | Parallel |\n|---|---|\n| Dial | ✅ |\n| Door | ❌ |\n";
@@ -141,16 +121,18 @@ fn advice_on_the_file_and_a_table_of_who_may_run_in_parallel_hold_no_tasks() {
         assert_eq!(tasks.as_array().unwrap().len(), 1, "{tasks}");
         assert_eq!(tasks[0]["title"], "Ring the bell");
     }
-    let table = "- [x] Sand\n\n| Task | Owner |\n|---|---|\n| ⬜ Ring the bell | Ann |\n";
-    assert_next(&with_notes(&[("tasks/todo.md", table)]), "Ring the bell");
+    let table = "- [x] Sand\n\n| Task | Result |\n|---|---|\n| Ring the bell | ⬜ |\n";
+    for text in [table, "## To do\n### Usage\n- Ring the bell\n"] {
+        assert_next(&with_notes(&[("tasks/todo.md", text)]), "Ring the bell");
+    }
 }
 
 #[test]
 fn a_backlog_task_is_shown_without_the_marks_of_its_tool() {
     let task = "---\nid: task-1\ntitle: Ring\nstatus: To Do\n---\n## Description\n<!-- SECTION:DESCRIPTION:BEGIN -->\n\
-                Twice.\n<!-- SECTION:DESCRIPTION:END -->\n## Notes\n<!-- SECTION:NOTES:BEGIN -->\n<!-- SECTION:NOTES:END -->\n";
+                Twice.\n<!-- in brass -->\n<!-- SECTION:DESCRIPTION:END -->\n## Notes\n<!-- SECTION:NOTES:BEGIN -->\n<!-- SECTION:NOTES:END -->\n";
     let repo = with_notes(&[("backlog/tasks/task-1 - Ring.md", task)]);
-    repo.resume().says("Twice.").omits("SECTION").omits("## Notes");
+    repo.resume().says("Twice.").omits("SECTION").says("<!-- in brass -->");
 }
 
 #[test]
@@ -180,16 +162,6 @@ fn a_long_file_of_lessons_shows_both_its_ends() {
     let lessons = repo.prelude()["lessons"].clone();
     for (at, number) in [200, 199, 1, 2, 198].into_iter().enumerate() {
         assert!(lessons[at]["text"].as_str().unwrap().starts_with(&format!("Lesson {number} ")));
-    }
-}
-
-#[test]
-fn a_lesson_stays_whole_beside_a_subheading_of_its_own() {
-    let lesson = "# Lessons\n## Preheat first\n### Problem\n- Raw bread\n### Fix\n- Wait\n### Example\n- Ten minutes\n";
-    let category = "# Lessons\n## Baking\n### Problem\n- Raw bread\n### Dials\n- Turn left\n### Doors\n- Push\n";
-    for (text, count) in [(lesson, 1), (category, 3)] {
-        let lessons = with_notes(&[("tasks/lessons.md", text)]).prelude()["lessons"].clone();
-        assert_eq!(lessons.as_array().unwrap().len(), count, "{lessons}");
     }
 }
 
@@ -247,7 +219,7 @@ fn a_plan_beside_the_folders_of_phases_is_no_phase() {
 #[test]
 fn a_napkin_is_known_by_its_sections_and_not_by_its_boxes() {
     for (path, text, count) in [
-        ("napkin.md", "# Napkin\n## Corrections\n- Preheat first\n", 1),
+        ("napkin.md", "# Napkin\n## Patterns That Work\n- Preheat first\n", 1),
         (".opencode/napkin.md", "- Preheat first\n", 1),
         ("napkin.md", "# Napkin math\n- [ ] Guess the load\n", 0),
     ] {
@@ -259,10 +231,45 @@ fn a_napkin_is_known_by_its_sections_and_not_by_its_boxes() {
 }
 
 #[test]
-fn current_tasks_are_next_and_a_current_task_is_the_state() {
-    let text =
-        "# Oven\n## Current task\nThe dial\n## Current tasks\n1. Ring\n## Next features\n- Paint\n";
-    let repo = with_notes(&[("docs/CURRENT_STATUS.md", text)]);
-    assert_next(&repo, "Ring");
-    assert_eq!(repo.prelude()["state"][0]["text"], "The dial");
+fn the_title_of_a_point_is_whole_and_upkeep_of_the_notes_is_no_point() {
+    for (point, next) in [
+        ("Update the memory bank", "Ring"),
+        ("Fix the memory bank switcher", "Fix the memory bank switcher"),
+        ("**Bell:**\n  - [x] Cast it\n    - in brass\n  - Hang it", "Bell: Hang it"),
+        ("Cast the bell in\n  brass and tin", "Cast the bell in brass and tin"),
+        ("Cast the bell:", "Cast the bell:"),
+    ] {
+        let text = format!("# Oven\n## Next steps\n- {point}\n- Ring\n");
+        assert_next(&with_notes(&[("memory-bank/activeContext.md", &text)]), next);
+    }
+}
+
+#[test]
+fn work_that_only_sounds_like_a_chapter_a_report_or_a_check_is_next() {
+    let restarted = "## Dial\n### Task 1: Draw ✅\n## Bell\n### Task 1: Cast\n### Task 2: Hang\n";
+    let condition = "### Step 1: Dial\n#### Status\nDone when it is red.\n### Step 2: Bell\n";
+    for (path, text, next) in [
+        ("tasks/todo.md", restarted, "Cast"),
+        ("tasks/todo.md", "- [ ] Design contracts\n- [ ] Deploy\n", "Design contracts"),
+        (
+            "tasks/todo.md",
+            "- [x] Train\n- [ ] Final checkpoint export\n- [ ] Ship\n",
+            "Final checkpoint export",
+        ),
+        ("task_plan.md", "## Steps\n### 1. Home\n- [x] Draw\n### 2. About\n- [ ] Draw\n", "About"),
+        ("task_plan.md", condition, "Dial"),
+        ("specs/001-oven/plan.md", "# Implementation Plan\n## Steps\n- [ ] Dial\n", "Dial"),
+    ] {
+        assert_next(&with_notes(&[(path, text)]), next);
+    }
+}
+
+#[test]
+fn a_page_of_an_ordinary_project_is_no_note_for_its_name_alone() {
+    for path in ["docs/CURRENT_STATUS.md", "docs/execplan/joins.md", "docs/napkin.md"] {
+        let repo = with_notes(&[(path, "# Sums\n## Corrections\nNone are needed.\n")]);
+        repo.sh("git scratch init --dry-run").ok().omits(path);
+    }
+    let status = "# Oven\n## Next steps\n- [ ] Ring\n";
+    assert_next(&with_notes(&[("docs/CURRENT_STATUS.md", status)]), "Ring");
 }

@@ -11,13 +11,6 @@ pub const STATUS: Names = Names(
     "status|state|done|progress|complete*|estado|statut|stato|статус|状态|狀態|状態|ステータス|상태",
 );
 
-/// Sections about the file itself.
-pub const ABOUT_THE_FILE: Names = Names(
-    "file policy|how to use|how to use this|how to use this file|usage|entry rules|curation rules|entry format|format|\
-     template|entry template|session template|lesson template|contents|table of contents|index|purpose|about|legend|\
-     how to add a lesson|how to add lessons|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
-);
-
 /// Priorities count from 0, the highest.
 pub const MEDIUM: i64 = 2;
 pub const LOW: i64 = 3;

@@ -8,11 +8,17 @@ use super::wording::{LessonField, Wording, on_one_line, split_ending, split_labe
 use super::{HandoffPart, Lesson, LessonForm, LessonSection, Mention, Scratchpad, Session, Source};
 use crate::memory::date::{WrittenDate, starts_with_stamp};
 use crate::memory::entry::Entry;
-use crate::memory::label::{ABOUT_THE_FILE, Label, Names, plain};
+use crate::memory::label::{Label, Names, plain};
 use crate::memory::log::{self, Order};
 use crate::memory::outline::{BOLD_LEVEL, LineKind, Node, Outline};
 use crate::memory::text::decode;
 
+/// Sections about the file itself.
+const ABOUT: Names = Names(
+    "file policy|how to use|how to use this|how to use this file|usage|entry rules|curation rules|entry format|format|\
+     template|entry template|session template|lesson template|contents|table of contents|index|purpose|about|legend|\
+     how to add a lesson|how to add lessons|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
+);
 const TO_AVOID: Names = Names(
     "patterns that don t work|what doesn t work|what didn t work|what does not work|anti patterns|failed approaches",
 );
@@ -187,7 +193,7 @@ impl<'o, 'a> Reader<'o, 'a> {
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
         setting.warning = setting.warning.or(TO_AVOID.name(node.text).then_some(node.index));
         setting.is_reference |= REFERENCES.name(node.text);
-        if ABOUT_THE_FILE.name(node.text) || Names("yyyy").occur_in(node.text) {
+        if ABOUT.name(node.text) || Names("yyyy").occur_in(node.text) {
             setting.is_about = true;
         } else if setting.is_about {
             // Its subsections are about the file too.
@@ -426,16 +432,16 @@ fn record_length(nodes: &[&Node<'_>]) -> usize {
 fn tells_one_lesson(children: &[&Node<'_>], may_be_prose: bool) -> bool {
     let fields: Vec<_> =
         children.iter().filter_map(|child| LessonField::named(label_of(child)?)).collect();
-    let subheadings = children.iter().filter(|child| child.level().is_some_and(|l| l < BOLD_LEVEL));
-    let (named, others): (Vec<&&Node<'_>>, Vec<_>) =
-        subheadings.partition(|child| LessonField::named(child.text).is_some());
+    let is_category = |child: &&Node<'_>| {
+        child.level().is_some_and(|level| level < BOLD_LEVEL)
+            && LessonField::named(child.text).is_none()
+    };
     let comes_again = |field| fields.iter().filter(|other| **other == field).count() > 1;
     let is_prose = children.iter().any(|child| child.is_text() && !child.text.starts_with(b"("))
         && children
             .iter()
             .all(|child| child.item().is_none() && !child.is_row() && child.level().is_none());
-    // Beside "Problem" and "Fix", a subheading such as "Example" is a part of the lesson too.
-    (others.is_empty() || (named.len() > 1 && others.len() <= named.len()))
+    !children.iter().any(is_category)
         && if fields.is_empty() {
             may_be_prose && is_prose
         } else {

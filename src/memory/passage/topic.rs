@@ -26,9 +26,9 @@ const TOPICS: [(Topic, Names); 7] = [
     (
         Topic::Next,
         Names(
-            "current tasks|active tasks|next step*|next action*|next task*|next up|up next|what s next|whats next|next session|next immediate|\
+            "next step*|next action*|next task*|next up|up next|what s next|whats next|next session|next immediate|\
              next priorit*|immediate next|resume here|start here|what s not done|next gate|worked on next|work on next|próximo paso|próximos pasos|próximos passos|siguientes pasos|\
-             prochaines étapes|nächste schritte|следующие шаги|下一步|下次|下一阶段|次のステップ|次の作業|다음 단계|다음 작업",
+             prochaines étapes|nächste schritte|следующие шаги|下一步|下次继续|下次应该|下次要做|下一阶段|次のステップ|次の作業|다음 단계|다음 작업",
         ),
     ),
     (

@@ -21,7 +21,10 @@ fn status<'a>(outline: &Outline<'a>, node: &Node<'a>) -> Option<(ItemState, Rang
             |part: &&Node<'a>| part.level().is_some() && Names("status").name(part.text);
         let line = outline.own(outline.children(node).find(is_status)?).first()?;
         let sentence = line.text.split(|byte| *byte == b'.').next()?;
-        stated(line, sentence).filter(|_| line.is_text())
+        // "Done when it rings" is no state.
+        let is_state =
+            ItemState::of_section(sentence).is_some() || Names("not started").name(sentence);
+        stated(line, sentence).filter(|_| line.is_text() && is_state)
     })
 }
 

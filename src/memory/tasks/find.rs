@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::phases::phase_number;
 use super::{Columns, Mark};
-use crate::memory::label::{ABOUT_THE_FILE, DEPENDS, ItemState, Label, Names, STATUS, words};
+use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, words};
 use crate::memory::markdown::after_space;
 use crate::memory::outline::{LineKind, Node, Outline};
 
@@ -19,6 +19,15 @@ const TITLE_COLUMN: Names = Names(
 );
 const ID_COLUMN: Names = Names("id|no|nr|num*|key|ref|task id|编号|序号|번호");
 const NOTES_COLUMN: Names = Names("evidence|note*|comment*|remarks|notas|备注|備考|비고");
+
+/// A sign in such a column says which tasks can run together.
+const PARALLEL: Names = Names("parallel*|并行|並行");
+const ADVICE: Names = Names("how to use this file|how to use this list|how to use this");
+
+/// As much of a heading as a name can be.
+fn head(text: &[u8]) -> &[u8] {
+    &text[..text.len().min(64)]
+}
 
 /// A line that is a task, and what its own shape says about it.
 pub struct Found<'o, 'a> {
@@ -46,18 +55,20 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
             _ => None,
         })
         .collect();
-    // Beside boxes, a table in which no row has a state describes something else. A sign in a column
-    // such as "Can run in parallel" is no state.
+    // Beside boxes, a table in which no row has a state describes something else.
     if found.iter().any(|found| found.node.checkbox().is_some()) {
         let table = |found: &Found<'_, '_>| match found.node.kind {
             LineKind::Row(header) => Some(header),
             _ => None,
         };
         let has_state = |found: &&Found<'_, '_>| {
-            let Some(Columns { id, title, status, .. }) = found.columns else { return false };
-            let cells = found.node.cells();
-            let mut own = [Some(0), id, Some(title), status].into_iter().flatten();
-            own.any(|column| cells.get(column).and_then(|cell| ItemState::of_value(cell)).is_some())
+            let names =
+                table(found).map(|header| outline.nodes[header].cells()).unwrap_or_default();
+            let is_state = |(column, cell): (usize, &[u8])| {
+                ItemState::of_value(cell).is_some()
+                    && !names.get(column).is_some_and(|name| PARALLEL.occur_in(head(name)))
+            };
+            found.node.cells().into_iter().enumerate().any(is_state)
         };
         let tables: HashSet<_> = found.iter().filter(has_state).filter_map(table).collect();
         found.retain(|found| table(found).is_none_or(|header| tables.contains(&header)));
@@ -150,10 +161,10 @@ fn unmarked_headings<'o, 'a>(live: &[&'o Node<'a>], found: &[Found<'o, 'a>]) -> 
 
 /// A bullet that starts with a sign, has a box after its id, or stands in a section such as "To do".
 fn bullet<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    let is_advice = outline.headings_above(node).any(|heading| ABOUT_THE_FILE.name(heading.text));
-    node.item().filter(|_| !outline.is_nested(node) && !is_advice)?;
-    let section =
-        outline.headings_above(node).find_map(|heading| ItemState::of_section(heading.text));
+    node.item().filter(|_| !outline.is_nested(node))?;
+    let mut headings =
+        outline.headings_above(node).take_while(|above| !ADVICE.name(head(above.text)));
+    let section = headings.find_map(|heading| ItemState::of_section(heading.text));
     let after_id = || {
         let title = label(node.text)?.title;
         ItemState::find(title.as_bytes()).filter(|(_, at)| at.start == 0).map(|(state, _)| state)

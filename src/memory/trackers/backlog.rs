@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use super::{Tracked, Tracker, arranged, task_with_status};
 use crate::memory::items::WorkItem;
 use crate::memory::label::{MEDIUM, numbers_in, priority_named};
-use crate::memory::passage::{filled, without_empty_sections};
 use crate::memory::text::{decode, filled_lines};
 
 /// The flat part of YAML that these files use: each key has one value, or a list of them.
@@ -93,10 +92,18 @@ pub fn read_backlog<'a>(
     Tracked { tracker: Tracker::Backlog, tasks: arranged(tasks), goal: None }
 }
 
+/// A line such as `<!-- AC:BEGIN -->`, by which Backlog.md finds its sections.
+fn is_marker(line: &str) -> bool {
+    let name = line.trim().strip_prefix("<!-- ").and_then(|rest| rest.strip_suffix(" -->"));
+    name.is_some_and(|name| {
+        !name.contains(' ') && (name.ends_with(":BEGIN") || name.ends_with(":END"))
+    })
+}
+
 fn read_task(path: &str, bytes: &[u8]) -> Option<(WorkItem, Option<String>)> {
     let front = FrontMatter::parse(bytes)?;
     let id = front.text("id").unwrap_or_else(|| id_in(path).to_owned());
-    let details = without_empty_sections(&filled(&front.body), |_| true);
+    let details = Vec::from_iter(front.body.lines().filter(|line| !is_marker(line))).join("\n");
     let task = task_with_status(&id, &front.text("title")?, &front.text("status")?, &details);
     let priority = front.text("priority").and_then(|name| priority_named(name.as_bytes()));
     let task = WorkItem {

@@ -1,23 +1,23 @@
-//! A ledger: a state that lists which steps of a plan are done, in lines such as `Task 3: complete`.
+//! The ledger of superpowers, which lists the steps of a plan that are done, as in `Task 3: complete`.
+
+use std::collections::HashSet;
 
 use anyhow::Result;
 
 use crate::attempt::State;
-use crate::config::Holds;
 use crate::memory::items::WorkItem;
-use crate::memory::label::{ItemState, Label};
+use crate::memory::label::{ItemState, Label, Names};
 use crate::memory::markdown::prose;
 use crate::resume::notes::NoteDocument;
 use crate::snapshot::WorkSince;
 
-/// One step may be called complete by chance.
-const LEAST_LINES: usize = 2;
+const LEDGER: &str = ".superpowers/sdd/progress.md";
 
 pub(super) struct Ledger<'n> {
     pub path: &'n str,
     pub since: WorkSince,
     /// The ids of the steps that it calls done.
-    done: Vec<String>,
+    done: HashSet<String>,
 }
 
 impl<'n> Ledger<'n> {
@@ -27,16 +27,12 @@ impl<'n> Ledger<'n> {
         notes: &'n [NoteDocument],
         path: &str,
     ) -> Result<Option<Self>> {
-        for note in notes.iter().filter(|note| note.holds(Holds::State)) {
-            let done = last_run(&note.bytes);
-            if done.len() >= LEAST_LINES {
-                let since = state.notes.work_since(&note.path)?;
-                if since.commits < state.notes.work_since(path)?.commits {
-                    return Ok(Some(Self { path: &note.path, since, done }));
-                }
-            }
-        }
-        Ok(None)
+        let Some(note) = notes.iter().find(|note| note.path.ends_with(LEDGER)) else {
+            return Ok(None);
+        };
+        let (since, done) = (state.notes.work_since(&note.path)?, done_of_last_plan(&note.bytes));
+        let is_newer = !done.is_empty() && since.commits < state.notes.work_since(path)?.commits;
+        Ok(is_newer.then_some(Self { path: &note.path, since, done }))
     }
 
     pub fn close(&self, steps: &mut [WorkItem]) {
@@ -45,17 +41,16 @@ impl<'n> Ledger<'n> {
     }
 }
 
-/// The ids that `text` calls done. Where the first of them comes again, the next plan's begin.
-fn last_run(text: &[u8]) -> Vec<String> {
-    let mut done = Vec::new();
-    for label in prose(text).into_iter().filter_map(|line| Label::parse(line.text)) {
-        if label.unit == "task"
-            && ItemState::of_value(label.title.as_bytes()) == Some(ItemState::Done)
-        {
-            if done.first() == Some(&label.id) {
-                done.clear();
-            }
-            done.push(label.id);
+/// The next plan's lines begin at a title, or at a line `Plan:`.
+fn done_of_last_plan(text: &[u8]) -> HashSet<String> {
+    let mut done = HashSet::new();
+    for line in prose(text) {
+        if line.text.starts_with(b"# ") || Names("plan").value_in(line.text).is_some() {
+            done.clear();
+        } else if let Some(label) = Label::parse(line.text).filter(|label| label.unit == "task") {
+            let status = label.title.split(['(', ',', '.', '—']).next().unwrap_or_default();
+            let is_done = ItemState::of_section(status.as_bytes()) == Some(ItemState::Done);
+            done.extend(is_done.then_some(label.id));
         }
     }
     done

@@ -42,7 +42,7 @@ pub(super) fn all<'s>(
             ..active(&list.path, Cow::from(&list.tasks), upkeep)
         };
         let later = Some(latest).filter(|latest| latest.path != list.path);
-        let later_run = later.filter(|later| list.is_run() && later.is_run());
+        let later_run = later.filter(|later| list.is_run_like(later));
         lists.push(of_tasks(
             list,
             later_run.map_or(Upkeep::Ticked, |run| Upkeep::LeftFor(&run.path)),

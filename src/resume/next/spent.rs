@@ -10,13 +10,14 @@ use crate::memory::text::decode;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::is_preface;
 
-/// After the words for nothing come the chapters of spec-kit's template for plans, and the examples in
-/// the rule book for ExecPlans.
+/// The last two are the examples in the rule book for ExecPlans.
 const NO_WORK: Names = Names(
     "none|none yet|nothing|nothing yet|n a|\
-     outline research|design contracts|task planning approach|future implementation|\
      example incomplete step|example partially completed step completed x remaining y",
 );
+/// The phases in spec-kit's template for plans are those of its own workflow.
+const TEMPLATE_PHASES: Names =
+    Names("outline research|design contracts|task planning approach|future implementation");
 const REPORT: Names = Names("completion report|completion summary|closure notes|status");
 const COMMIT: Names = Names(
     "commit the|commit this|commit these|commit and|commit push|commit changes|commit all|review and commit|stage and commit",
@@ -31,8 +32,8 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
     let mut closings: Vec<_> = items.iter().filter_map(|item| item.closed_at.clone()).collect();
     closings.sort();
     let long_ago = closings.iter().nth_back(CLOSED_MEANWHILE - 1);
-    let closed = items.iter().filter(|item| item.is_closed());
-    let closed_ids: HashSet<_> = closed.map(|item| item.id.clone()).collect();
+    let ticked = items.iter().filter(|item| item.is_closed() && heading_of(item).is_none());
+    let ticked_ids: HashSet<_> = ticked.map(|item| item.id.clone()).collect();
     for (at, item) in items.iter_mut().enumerate() {
         if item.is_closed() || parts_left[at] {
             continue;
@@ -45,7 +46,7 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
             || is_met
             || is_forgotten
             || NO_WORK.name(item.title.as_bytes())
-            || (tracker.is_none() && is_report(item, &closed_ids))
+            || (tracker.is_none() && is_report(item, &ticked_ids))
         {
             item.set_state(ItemState::Done);
         }
@@ -53,18 +54,24 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
 }
 
 /// Whether `item` is a heading that asks for no work: one such as "Project overview" or "Task 5 completion
-/// report", or one without boxes that has the number of a closed item.
-fn is_report(item: &WorkItem, closed_ids: &HashSet<String>) -> bool {
-    let line = item.text.lines().next().filter(|line| Item::parse(line.as_bytes()).is_none());
-    let heading = plain(line.unwrap_or_default().trim_start_matches('#').as_bytes());
+/// report", or one without boxes that has the number of a ticked box.
+fn is_report(item: &WorkItem, ticked_ids: &HashSet<String>) -> bool {
+    let Some(heading) = heading_of(item) else { return false };
     let has_separator = heading.trim_end_matches(':').contains([':', '—', '–', '-', '.']);
     match Label::parse(heading.as_bytes()) {
         Some(label) if !label.unit.is_empty() => {
-            (!has_separator && REPORT.name(label.title.as_bytes()))
-                || (closed_ids.contains(&label.id) && !Boxes::of(item.text.as_bytes()).any())
+            TEMPLATE_PHASES.name(label.title.as_bytes())
+                || (!has_separator && REPORT.name(label.title.as_bytes()))
+                || (ticked_ids.contains(&label.id) && !Boxes::of(item.text.as_bytes()).any())
         }
         _ => is_preface(item),
     }
+}
+
+/// The first line of `item`, unless that is in a list.
+fn heading_of(item: &WorkItem) -> Option<String> {
+    let line = item.text.lines().next().filter(|line| Item::parse(line.as_bytes()).is_none())?;
+    Some(plain(line.trim_start_matches('#').as_bytes()))
 }
 
 /// A point such as "Commit the change" cannot be ticked in the commit that carries it out.
