@@ -20,6 +20,8 @@ pub const LONG_AGO: usize = 12;
 /// A commit with this many files of code holds work, and not just a start. Counting stops here.
 pub const MUCH_CODE: usize = 5;
 const LOOK_BACK: usize = 4 * LONG_AGO;
+/// So many versions of a note are read back to find where it was created.
+const DRAFTS: usize = 6;
 /// So many commits are new work, whatever they add.
 const LONGEST_UPKEEP: usize = 2 * LONG_AGO;
 
@@ -92,6 +94,18 @@ impl Snapshot<'_> {
         }
         let is_aged = since.commits + since.code_with_it > 0;
         Ok(if is_aged && self.is_edited(path)? { WorkSince::default() } else { since })
+    }
+
+    /// Whether `path` was created since the last commit of code.
+    pub(super) fn is_newer_than_code(&self, path: &str) -> Result<bool> {
+        let mut since = self.work_since(path)?;
+        for _ in 0..DRAFTS {
+            match since.before.filter(|_| since.is_ahead_of_code() && !since.is_first_version) {
+                Some(before) => since = self.at(before)?.work_since(path)?,
+                None => break,
+            }
+        }
+        Ok(since.is_first_version && since.is_ahead_of_code())
     }
 
     /// The subjects of the commits that have come since `path` last changed, newest first, with those of

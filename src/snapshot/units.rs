@@ -48,8 +48,7 @@ impl WorkUnit {
 
     /// Whether one of its files was created since the last code.
     fn is_new(&self, notes: &Snapshot<'_>) -> bool {
-        let mut ages = self.files.iter().filter_map(|path| notes.work_since(path).ok());
-        ages.any(|since| since.is_first_version && since.is_ahead_of_code())
+        self.files.iter().any(|path| notes.is_newer_than_code(path).unwrap_or(false))
     }
 
     fn is_in_hand(&self, last: &Self, notes: &Snapshot<'_>) -> bool {

@@ -273,3 +273,59 @@ fn a_page_of_an_ordinary_project_is_no_note_for_its_name_alone() {
     let status = "# Oven\n## Next steps\n- [ ] Ring\n";
     assert_next(&with_notes(&[("docs/CURRENT_STATUS.md", status)]), "Ring");
 }
+
+#[test]
+fn an_execplan_may_be_the_only_one_or_have_capitals() {
+    for path in [".agent/EXECPLAN.md", "EXECPLAN.md", ".agent/ExecPlan-Oven.md"] {
+        assert_next(
+            &with_notes(&[(path, "# Oven\n## Progress\n- [x] Dial\n- [ ] Bell\n")]),
+            "Bell",
+        );
+    }
+}
+
+#[test]
+fn a_row_that_sums_up_tasks_is_none_of_them() {
+    let table = "- [ ] T002 Ring\n\n| Phase | Tasks | Status |\n|---|---|---|\n";
+    for (cell, next) in [("T001-T009", "Ring"), ("T-shirt - print it", "T-shirt - print it")] {
+        assert_next(&with_notes(&[(KIRO_TASKS, &format!("{table}| One | {cell} | 🟡 |\n"))]), next);
+    }
+}
+
+#[test]
+fn an_early_phase_that_lacks_its_tick_is_not_next_after_the_last_one() {
+    let repo = with_notes(&[
+        (".planning/ROADMAP.md", "### Phase 1: Dial\n### Phase 2: Bell ✅\n"),
+        (".planning/phases/02-bell/02-01-PLAN.md", "Cast\n"),
+        (".planning/phases/02-bell/02-01-SUMMARY.md", "Cast\n"),
+    ]);
+    assert_unknown(&repo, "has a summary for each plan of the last phase");
+    repo.resume().says("before you take it up: Dial");
+}
+
+#[test]
+fn a_specification_stays_new_while_it_is_revised_ahead_of_code() {
+    let spec = "specs/002-bell/spec.md";
+    for (commits, active) in [(0, "002-bell"), (1, "001-dial")] {
+        let repo = with_notes(&[("specs/001-dial/tasks.md", "- [x] T001 Draw\n")]);
+        commit(&repo, spec, "# Feature Specification: Bell");
+        build(&repo, commits);
+        commit(&repo, spec, "# Feature Specification: A brass bell");
+        assert_eq!(repo.prelude()["work"]["name"], active);
+    }
+}
+
+#[test]
+fn the_next_steps_of_an_old_session_are_over_though_no_later_one_has_any() {
+    let sessions =
+        |numbers: [usize; 4]| numbers.map(|n| format!("## Session {n}\n- Worked\n")).concat();
+    let (old, new) = (sessions([1, 2, 3, 4]), sessions([5, 6, 7, 8]));
+    let next = "## Next steps\n- Ring\n";
+    let repo = with_notes(&[("claude-progress.txt", &format!("{old}{next}{new}"))]);
+    assert!(repo.prelude()["next"].is_null());
+    repo.write(
+        "claude-progress.txt",
+        format!("{old}{new}\n**Next session should start at:** Paint\n"),
+    );
+    assert_next(&repo, "Paint");
+}

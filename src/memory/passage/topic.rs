@@ -89,7 +89,10 @@ const WHOLE_NAMES: [(Topic, Names); 5] = [
         Topic::State,
         Names("status|state|focus|now|latest|review|outcome*|outcomes retrospective|snapshot"),
     ),
-    (Topic::Next, Names("remaining work|remaining|what remains")),
+    (
+        Topic::Next,
+        Names("remaining work|remaining|what remains|trabajo pendiente|trabalho pendente"),
+    ),
     (Topic::Next, NEXT),
 ];
 pub const GOAL: Names = Names(
@@ -170,7 +173,9 @@ impl Topic {
 pub(super) fn names_what_is_next(name: &[u8]) -> bool {
     let name = words(name);
     let kind = name.strip_prefix("next ").filter(|kind| kind.split(' ').count() <= 3);
-    NEXT.name(name.as_bytes()) || kind.is_some_and(|kind| WORK_KINDS.occur_in(kind.as_bytes()))
+    NEXT.name(name.as_bytes())
+        || name.starts_with("next session should ")
+        || kind.is_some_and(|kind| WORK_KINDS.occur_in(kind.as_bytes()))
 }
 
 /// The section under a heading such as "Goals / Non-goals" starts with what is wanted.

@@ -211,7 +211,9 @@ fn columns(outline: &Outline<'_>, header: usize) -> Option<Columns> {
 
 fn row<'o, 'a>(node: &'o Node<'a>, columns: Columns) -> Option<Found<'o, 'a>> {
     let cells = node.cells();
-    let title = cells.get(columns.title).filter(|title| !title.trim_ascii().is_empty())?;
+    let title = cells
+        .get(columns.title)
+        .filter(|title| !title.trim_ascii().is_empty() && !is_range(title))?;
     let (state, mark) = match columns.status.and_then(|column| cells.get(column)) {
         Some(cell) => (ItemState::of_value(cell), Mark::Value(node.place_of(trimmed(cell)))),
         None => {
@@ -224,6 +226,13 @@ fn row<'o, 'a>(node: &'o Node<'a>, columns: Columns) -> Option<Found<'o, 'a>> {
         }
     };
     Some(Found { node, state: state.unwrap_or(ItemState::Open), mark, columns: Some(columns) })
+}
+
+/// Whether `cell` sums up other tasks, as `T009-T014` does.
+fn is_range(cell: &[u8]) -> bool {
+    let is_id = |id: &[u8]| matches!(id.trim_ascii(), [b'T', digits @ ..] if digits.len() > 1 && digits.iter().all(u8::is_ascii_digit));
+    let ends = cell.split_once_str("-").or_else(|| cell.split_once_str("–"));
+    ends.is_some_and(|(first, last)| is_id(first) && is_id(last))
 }
 
 /// A cell without its padding. An empty one keeps a space on its left.

@@ -15,7 +15,7 @@ use crate::snapshot::{PhaseFolder, Snapshot};
 
 pub(super) enum PhaseClaim {
     Open(NextClaim),
-    /// The last open phase is carried out, so the roadmap has nothing to offer.
+    /// The last phase is carried out, so the roadmap has nothing to offer.
     LacksItsTick(NextClaim),
 }
 
@@ -32,14 +32,12 @@ pub(super) fn claim(state: &State<'_>, plan_use: PlanUse) -> Result<Option<Phase
     let next = match (open_plan(&state.notes, &phase, step), place) {
         (Some(plan), _) => leading(plan, step),
         (None, Some(at)) => {
-            let is_ticked = steps[at].is_closed();
+            let unticked = steps[..=at].iter().rfind(|step| !step.is_closed()).map(Next::of_item);
             steps[..=at].iter_mut().for_each(|step| step.set_state(ItemState::Done));
             let Some(step) = next_ready(&steps) else {
-                if is_ticked {
-                    return Ok(None);
-                }
-                let claim = NextClaim::of(state, &phase.path, Next::of_item(&steps[at]))?;
-                let doubt = Some("has a summary for each plan of the last open phase".into());
+                let Some(unticked) = unticked else { return Ok(None) };
+                let claim = NextClaim::of(state, &phase.path, unticked)?;
+                let doubt = Some("has a summary for each plan of the last phase".into());
                 return Ok(Some(PhaseClaim::LacksItsTick(NextClaim { doubt, ..claim })));
             };
             Next::of_item(step)

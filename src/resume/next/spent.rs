@@ -20,7 +20,7 @@ const TEMPLATE_PHASES: Names =
     Names("outline research|design contracts|task planning approach|future implementation");
 const REPORT: Names = Names("completion report|completion summary|closure notes|status");
 const COMMIT: Names = Names(
-    "commit the|commit this|commit these|commit and|commit push|commit changes|commit all|review and commit|stage and commit",
+    "commit the|commit this|commit these|commit and|commit push|commit changes|commit all|review and commit|stage and commit|git commit",
 );
 /// An issue in progress is forgotten once so many others were closed since it last changed.
 const CLOSED_MEANWHILE: usize = 10;

@@ -100,7 +100,7 @@ fn next_in_note(note: &NoteDocument) -> Option<String> {
 }
 
 /// What the newest entry says is next. Some logs have a section for that beside their entries: it
-/// counts if it is the only one, or one of the newest.
+/// counts if it is one of the newest, or the only one and at the other end.
 fn next_in_log(state: &State<'_>) -> Option<String> {
     let newest = state.records.last().filter(|record| record.attempt().is_none())?.entry().text();
     let entry = Document::parse(newest.split_once('\n').unwrap_or_default().1.as_bytes());
@@ -113,7 +113,9 @@ fn next_in_log(state: &State<'_>) -> Option<String> {
     let (age, section) = sections.next()?;
     // Under a title, its own heading is not taken for one.
     let section = Document::parse(&[b"# Log\n\n", section.bytes].concat());
-    section.next().filter(|_| age < NEWEST || sections.next().is_none())
+    section.next().filter(|_| {
+        age < NEWEST || (state.records.len() - age <= NEWEST && sections.next().is_none())
+    })
 }
 
 /// Where the ticks end in a note that is no task list, but keeps one.
