@@ -329,3 +329,12 @@ fn the_next_steps_of_an_old_session_are_over_though_no_later_one_has_any() {
     );
     assert_next(&repo, "Paint");
 }
+
+#[test]
+fn a_handoff_may_be_named_after_its_agent_or_lie_in_a_memory_bank_of_another_tool() {
+    for path in
+        ["CODEX_HANDOFF.md", "docs/NEXT_SESSION.md", ".kilocode/rules/memory-bank/context.md"]
+    {
+        assert_next(&with_notes(&[(path, "# Oven\n## Next steps\n- Ring\n")]), "Ring");
+    }
+}
