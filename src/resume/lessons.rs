@@ -13,6 +13,8 @@ use crate::memory::text::{count, decode, lines};
 
 /// Other conventions write a lesson as a page, of which the start has to do.
 const EXCERPT_BYTES: usize = 240;
+/// So many lessons are seldom cut.
+const FEW: usize = 6;
 const FROM_EACH_END: usize = 2;
 
 /// A file of lessons is read whole, and of any other the sections that are named for them.
@@ -76,7 +78,7 @@ fn lessons(
     let mut lessons = pad.in_force();
     lessons.retain(|lesson| lesson.is_lasting() | prelude.said.is_new(&lesson.text));
     let pinned = lessons.iter().take_while(|lesson| lesson.is_lasting()).count();
-    if !note.is_ours && note.holds(Holds::Lessons) {
+    if !note.is_ours && note.holds(Holds::Lessons) && lessons.len() > FEW {
         bring_in_the_top(&mut lessons[pinned..]);
     }
     let blocks = lessons.into_iter().map(|lesson| Block::new(bullet(&lesson.brief()), lesson));

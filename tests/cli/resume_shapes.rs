@@ -186,7 +186,13 @@ fn a_ledger_that_is_newer_than_the_plan_says_which_steps_are_done() {
     let two = "Task 1: complete (review clean)\nTask 2: complete\n";
     let repo = with_notes(&[(plan, steps)]);
     build(&repo, 2);
-    commit(&repo, ledger, &format!("{two}Task 3: complete\n\n# The next plan\n{two}"));
+    commit(
+        &repo,
+        ledger,
+        &format!(
+            "{two}Task 3: complete\n\n# The next plan\n{two}Task 3: complete\nTask 3: in progress\n"
+        ),
+    );
     assert_next(&repo, "Case");
     repo.resume().says("progress.md calls the steps before this one complete");
     build(&repo, 1);
@@ -237,6 +243,7 @@ fn the_title_of_a_point_is_whole_and_upkeep_of_the_notes_is_no_point() {
         ("Fix the memory bank switcher", "Fix the memory bank switcher"),
         ("**Bell:**\n  - [x] Cast it\n    - in brass\n  - Hang it", "Bell: Hang it"),
         ("Cast the bell in\n  brass and tin", "Cast the bell in brass and tin"),
+        ("Cast the bell\n  a. Buy brass", "Cast the bell"),
         ("Cast the bell:", "Cast the bell:"),
     ] {
         let text = format!("# Oven\n## Next steps\n- {point}\n- Ring\n");

@@ -17,6 +17,10 @@ pub use template::{filled, without_empty_sections};
 pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope};
 
 const OWN_STATUS: Names = Names("status|overall status|plan status|current phase");
+/// A heading that starts with one of these may hold the whole state.
+const PRESENT: Names = Names(
+    "current task|current focus|current phase|current progress|current state|current status|status",
+);
 const CURRENT_STEP: Names = Names("current phase|current step|current stage|phase");
 const AWAITING: Names = Names("ready to plan phase|ready to execute|ready to verify|defining");
 const ALL_DONE: Names = Names(
@@ -103,7 +107,7 @@ impl Document {
                     passage.text = decode(goal);
                 }
                 // So does "Current task: ship it", if nothing stands below it.
-                let value = key_and_value(node.text).filter(|_| named == Some(Topic::State));
+                let value = key_and_value(node.text).filter(|(name, _)| PRESENT.name(name));
                 if let Some((name, value)) = value.filter(|_| passage.text.is_empty()) {
                     (passage.heading, passage.text) = (plain(name), plain(value));
                 }

@@ -49,8 +49,11 @@ fn done_of_last_plan(text: &[u8]) -> HashSet<String> {
             done.clear();
         } else if let Some(label) = Label::parse(line.text).filter(|label| label.unit == "task") {
             let status = label.title.split(['(', ',', '.', '—']).next().unwrap_or_default();
-            let is_done = ItemState::of_section(status.as_bytes()) == Some(ItemState::Done);
-            done.extend(is_done.then_some(label.id));
+            match ItemState::of_section(status.as_bytes()) {
+                Some(state) if state.is_closed() => done.insert(label.id),
+                Some(_) => done.remove(&label.id),
+                None => continue,
+            };
         }
     }
     done

@@ -60,7 +60,7 @@ fn with_its_rest(line: &str, point: &str, below: Lines<'_>) -> String {
     let below = below.take(LINES_BELOW);
     let is_heading = line.starts_with("**") && line.ends_with("**");
     if !is_heading && !point.ends_with([':', '：']) {
-        let wrapped = below.take_while(|rest| rest.trim_start().starts_with(char::is_lowercase));
+        let wrapped = below.take_while(|rest| goes_on(rest.trim_start()));
         return wrapped.fold(point.to_owned(), |whole, rest| whole + " " + &plain(rest.as_bytes()));
     }
     let is_part =
@@ -71,6 +71,11 @@ fn with_its_rest(line: &str, point: &str, below: Lines<'_>) -> String {
         Some(part) => format!("{}: {}", point.trim_end_matches([':', '：']), plain(part.text)),
         None => point.to_owned(),
     }
+}
+
+/// Whether `line` starts in the middle of a sentence, and not with a letter of a list such as `a.`.
+fn goes_on(line: &str) -> bool {
+    line.strip_prefix(char::is_lowercase).is_some_and(|rest| !rest.starts_with(['.', ')']))
 }
 
 fn is_ticked_off(item: Item<'_>) -> bool {
