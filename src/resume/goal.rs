@@ -134,9 +134,8 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     });
     let summary =
         summaries.map(|passage| &passage.text).min_by_key(|text| !is_telling(text)).cloned();
-    let top =
-        document.top().filter(|top| note.holds(Holds::Goal) && stated.is_some() && is_telling(top));
-    let summary = summary.or(top.map(str::to_owned));
+    let telling_top = document.top().filter(|top| note.holds(Holds::Goal) && is_telling(top));
+    let summary = summary.or(telling_top.filter(|_| stated.is_some()).map(str::to_owned));
     let summary = summary.filter(|_| is_about_the_work || !note.holds(Holds::Lessons));
     let mut goals: Vec<_> =
         stated.into_iter().chain(summary).map(|text| (text.clone(), text)).collect();
@@ -148,7 +147,7 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     if goals.is_empty() {
         // A file of goals starts with them, whatever it calls its first section.
         let first = || note.document.unlabelled().next().map(|passage| &*passage.text);
-        let top = document.top().filter(|top| is_telling(top)).or_else(first).or(document.top());
+        let top = telling_top.or_else(first).or(document.top());
         let top = top.filter(|_| note.holds(Holds::Goal));
         let top = top.map(str::to_owned);
         goals.extend(title.clone().or(top.clone()).map(|goal| (goal, top.unwrap_or_default())));

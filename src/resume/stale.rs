@@ -42,11 +42,11 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     if state.start().is_some() || is_worked_on || active.plan.steps.is_empty() {
         return Ok(PlanUse::Followed);
     }
-    let config = &state.notes.config;
-    let list = state.task_list().filter(|list| !list.tasks.is_empty() && list.path != active.path);
     if !has_own_steps(state, &active.path) {
         return Ok(PlanUse::Unticked);
     }
+    let config = &state.notes.config;
+    let list = state.task_list().filter(|list| !list.tasks.is_empty() && list.path != active.path);
     let has_other_list = list.is_some_and(|list| !config.is_ours(&list.path));
     let is_begun = match has_other_list {
         true => active.plan.steps.iter().any(WorkItem::is_closed),
@@ -97,9 +97,11 @@ pub(super) fn latest_list<'s>(state: &'s State<'_>) -> Option<&'s TaskList> {
     }
     let age = |list: &TaskList| state.notes.work_since(&list.path).unwrap_or_default().code_commits;
     let lists = state.task_lists().iter().filter(|list| !list.tasks.is_empty());
-    let newest = lists.min_by_key(|list| age(list))?;
+    let aged: Vec<_> = lists.map(|list| (list, age(list))).collect();
+    let (_, open_age) = aged.iter().find(|(list, _)| list.path == open.path)?;
+    let (newest, newest_age) = aged.iter().min_by_key(|(_, age)| *age)?;
     let limit = if open.is_run_like(newest) { 1 } else { MOVED_ON };
-    Some(if age(open) >= age(newest) + limit { newest } else { open })
+    Some(if *open_age >= newest_age + limit { newest } else { open })
 }
 
 pub(super) fn has_work_followed(since: WorkSince) -> bool {

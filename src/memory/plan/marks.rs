@@ -17,15 +17,22 @@ fn status<'a>(outline: &Outline<'a>, node: &Node<'a>) -> Option<(ItemState, Rang
     }
     let mut lines = outline.own(node).iter().filter(|line| line.checkbox().is_none());
     lines.find_map(|line| stated(line, STATUS.value_in(line.text)?)).or_else(|| {
-        let is_status =
-            |part: &&Node<'a>| part.level().is_some() && Names("status").name(part.text);
-        let line = outline.own(outline.children(node).find(is_status)?).first()?;
-        let sentence = line.text.split(|byte| *byte == b'.').next()?;
-        // "Done when it rings" is no state.
-        let is_state =
-            ItemState::of_section(sentence).is_some() || Names("not started").name(sentence);
-        stated(line, sentence).filter(|_| line.is_text() && is_state)
+        let (line, sentence) = status_in_section(outline, node)?;
+        stated(line, sentence)
     })
+}
+
+/// The first line under a step's heading "Status" and its first sentence, if that is only a state.
+fn status_in_section<'o, 'a>(
+    outline: &'o Outline<'a>,
+    step: &Node<'a>,
+) -> Option<(&'o Node<'a>, &'a [u8])> {
+    let is_status = |part: &&Node<'a>| part.level().is_some() && Names("status").name(part.text);
+    let line = outline.own(outline.children(step).find(is_status)?).first()?;
+    let sentence = line.text.split(|byte| *byte == b'.').next()?;
+    // "Done when it rings" is no state.
+    let is_state = ItemState::of_section(sentence).is_some() || Names("not started").name(sentence);
+    (line.is_text() && is_state).then_some((line, sentence))
 }
 
 fn box_state(node: &Node<'_>) -> Option<ItemState> {

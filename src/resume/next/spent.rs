@@ -32,8 +32,7 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
     let mut closings: Vec<_> = items.iter().filter_map(|item| item.closed_at.clone()).collect();
     closings.sort();
     let long_ago = closings.iter().nth_back(CLOSED_MEANWHILE - 1);
-    let ticked = items.iter().filter(|item| item.is_closed() && heading_of(item).is_none());
-    let ticked_ids: HashSet<_> = ticked.map(|item| item.id.clone()).collect();
+    let markdown_ticks = tracker.is_none().then(|| ticked_ids(items));
     for (at, item) in items.iter_mut().enumerate() {
         if item.is_closed() || parts_left[at] {
             continue;
@@ -46,7 +45,7 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
             || is_met
             || is_forgotten
             || NO_WORK.name(item.title.as_bytes())
-            || (tracker.is_none() && is_report(item, &ticked_ids))
+            || markdown_ticks.as_ref().is_some_and(|ids| is_report(item, ids))
         {
             item.set_state(ItemState::Done);
         }
@@ -66,6 +65,11 @@ fn is_report(item: &WorkItem, ticked_ids: &HashSet<String>) -> bool {
         }
         _ => is_preface(item),
     }
+}
+
+fn ticked_ids(items: &[WorkItem]) -> HashSet<String> {
+    let ticked = items.iter().filter(|item| item.is_closed() && heading_of(item).is_none());
+    ticked.map(|item| item.id.clone()).collect()
 }
 
 /// The first line of `item`, unless that is in a list.

@@ -64,7 +64,10 @@ impl LayoutFile {
             None if self.says.is_empty() => return false,
             Some(Proof::Name) => return true,
             Some(_) if is_an_agents_own(base) => true,
-            Some(Proof::Mention) => instructions.is_some_and(|text| text.contains_str(path)),
+            Some(Proof::Mention) if instructions.is_some_and(|text| text.contains_str(path)) => {
+                true
+            }
+            Some(Proof::Mention) => return !self.says.is_empty() && self.has_its_words(&read()),
             Some(Proof::Capitals) => base.is_empty() || (in_capitals && is_near),
             Some(Proof::Top) => base.is_empty() || is_for_agents,
             Some(Proof::Text) => is_for_agents,
@@ -75,16 +78,18 @@ impl LayoutFile {
             return true;
         }
         let text = read();
-        if self.says.iter().any(|words| text.contains_str(words)) {
+        if self.has_its_words(&text) {
             return true;
         }
-        let reads_like_notes = || {
-            !matches!(self.proof, Some(Proof::Mention))
-                && (is_dated(stem) || Boxes::of(&text).any() || has_dated_entry(&text))
-        };
+        let reads_like_notes =
+            || is_dated(stem) || Boxes::of(&text).any() || has_dated_entry(&text);
         self.proof.is_some()
             && (is_enough || (is_near && reads_like_notes()))
             && !is_published(&text, base)
+    }
+
+    fn has_its_words(&self, text: &[u8]) -> bool {
+        self.says.iter().any(|words| text.contains_str(words))
     }
 }
 
