@@ -6,6 +6,7 @@ use super::replay::{events, play_on_tasks};
 use super::{State, name_some};
 use crate::error::fail;
 use crate::memory::items::{ItemKind, WorkItem, find_item, next_ready, order_warnings};
+use crate::memory::label::{ItemState, words};
 use crate::snapshot::TaskList;
 
 /// The task lists, as the log leaves them.
@@ -39,10 +40,32 @@ impl State<'_> {
         lists.min_by_key(|list| (list.tasks.iter().all(WorkItem::is_closed), list.tasks.is_empty()))
     }
 
-    /// The list that has the task `id`.
-    pub(super) fn list_of(&self, id: &str) -> Option<&TaskList> {
+    /// Several lists may use one id, and the list that is worked on has the first right to it.
+    fn find_task(
+        &self,
+        find: impl Fn(&[WorkItem]) -> Option<&WorkItem>,
+    ) -> Option<(&TaskList, &WorkItem)> {
         let mut lists = self.task_list().into_iter().chain(self.task_lists());
-        lists.find(|list| find_item(&list.tasks, id).is_some())
+        lists.find_map(|list| Some((list, find(&list.tasks)?)))
+    }
+
+    /// Of lists that have a task of the same id and title, one with the same text too comes first.
+    fn find_same_task(&self, task: &WorkItem) -> Option<(&TaskList, &WorkItem)> {
+        let exact =
+            self.find_task(|tasks| find_same(tasks, task).filter(|same| same.text == task.text));
+        exact.or_else(|| self.find_task(|tasks| find_same(tasks, task)))
+    }
+
+    pub(super) fn list_of(&self, task: &WorkItem) -> Option<&TaskList> {
+        self.find_same_task(task).map(|(list, _)| list)
+    }
+
+    /// An `item` of another state as this one has it, unless it was reworded or has gone to the archive.
+    pub fn same_item(&self, item: &WorkItem) -> Option<&WorkItem> {
+        match item.kind {
+            ItemKind::Step => find_same(self.items(item.kind), item),
+            ItemKind::Task => self.find_same_task(item).map(|(_, task)| task),
+        }
     }
 
     fn task_problems(&self) -> impl Iterator<Item = &String> {
@@ -90,7 +113,7 @@ impl State<'_> {
     pub fn item(&self, kind: ItemKind, id: &str) -> Option<&WorkItem> {
         match kind {
             ItemKind::Step => find_item(self.items(kind), id),
-            ItemKind::Task => find_item(&self.list_of(id)?.tasks, id),
+            ItemKind::Task => self.find_task(|tasks| find_item(tasks, id)).map(|(_, task)| task),
         }
     }
 
@@ -116,4 +139,14 @@ impl State<'_> {
             }
         }
     }
+}
+
+/// The item of the same id and title, apart from the signs and the remark that a tick changes.
+fn find_same<'i>(items: &'i [WorkItem], item: &WorkItem) -> Option<&'i WorkItem> {
+    let unmarked = |item: &WorkItem| {
+        let title = item.title.as_bytes();
+        let end = ItemState::closing_remark(title).map_or(title.len(), |(_, words)| words.start);
+        words(&title[..end])
+    };
+    items.iter().find(|other| other.id == item.id && unmarked(other) == unmarked(item))
 }

@@ -10,7 +10,7 @@ use super::replay::entry_text;
 use crate::error::refuse;
 use crate::git::{Repo, StatusLine};
 use crate::memory::entry::{Draft, Event, Field};
-use crate::memory::items::{ClosedBy, ItemKind, WorkItem};
+use crate::memory::items::{ClosedBy, ItemKind, WorkItem, find_item};
 use crate::memory::label::ItemState;
 use crate::memory::tasks::{Note, claim_note, run_note};
 use crate::memory::trackers::{Tracker, TrackerChange};
@@ -78,8 +78,12 @@ pub fn change_item(
     let added = apply(notebook, &state, item, verb, status)?;
     let after = State::here(notebook)?;
     let items = after.items(kind);
+    // Another list may lead by now, and have the same id.
+    let list = (kind == ItemKind::Task).then(|| state.list_of(item)).flatten();
+    let list = list.and_then(|old| after.task_lists().iter().find(|new| new.path == old.path));
+    let in_its_list = list.and_then(|list| find_item(&list.tasks, &item.id));
     Ok(Changed {
-        item: after.require_item(kind, &item.id)?.clone(),
+        item: in_its_list.map_or_else(|| after.require_item(kind, &item.id), Ok)?.clone(),
         passed: verb.failed_run().is_none(),
         done: items.iter().filter(|item| item.is_closed()).count(),
         total: items.len(),
@@ -138,7 +142,7 @@ fn write_on_task(
     task: &WorkItem,
     verb: Verb<'_>,
 ) -> Result<bool> {
-    let (Some(list), Some(new)) = (state.list_of(&task.id), verb.new_state(task)) else {
+    let (Some(list), Some(new)) = (state.list_of(task), verb.new_state(task)) else {
         return Ok(true);
     };
     let name = Some(format!("task {}", task.id));
@@ -150,9 +154,7 @@ fn write_on_task(
             notebook.change_task(&list.path, &task.id, Some(new), note)?;
             Ok(verb.failed_run().is_some() || is_asked_about)
         }
-        Some(Tracker::Passes) => {
-            notebook.set_passes(&list.path, &task.id, new == ItemState::Done).map(|()| true)
-        }
+        Some(Tracker::Passes) => notebook.set_passes(&list.path, &task.id, new).map(|()| true),
         Some(_) if is_asked_about && matches!(verb, Verb::Reopen(_)) => Ok(true),
         Some(tracker) => Err(refuse_for(tracker, &list.path, TrackerChange::State(&task.id, new))),
     }
@@ -161,9 +163,9 @@ fn write_on_task(
 /// Marks a task as under way, or writes `remark` below it.
 pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Result<WorkItem> {
     let state = State::here(notebook)?;
-    let id = &state.require_item(ItemKind::Task, id)?.id;
+    let task = state.require_item(ItemKind::Task, id)?;
     let new = remark.is_none().then_some(ItemState::Doing);
-    let list = state.list_of(id);
+    let (id, list) = (&task.id, state.list_of(task));
     let path = list.map_or(&*notebook.config.tasks.path, |list| &list.path);
     if let Some(tracker) = list.and_then(|list| list.tracker) {
         let change = new.map_or(TrackerChange::Note(id), |new| TrackerChange::State(id, new));
@@ -175,8 +177,8 @@ pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Res
 impl State<'_> {
     /// Finds what would keep an item from being closed, so that no command is run in vain.
     pub fn require_closable(&self, kind: ItemKind, id: &str) -> Result<()> {
-        let id = &self.require_item(kind, id)?.id;
-        let list = self.list_of(id).filter(|_| kind == ItemKind::Task);
+        let item = self.require_item(kind, id)?;
+        let (id, list) = (&item.id, self.list_of(item).filter(|_| kind == ItemKind::Task));
         match list.and_then(|list| Some((list.tracker?, &list.path))) {
             None | Some((Tracker::Passes, _)) => Ok(()),
             Some((tracker, path)) => {

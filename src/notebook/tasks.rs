@@ -29,11 +29,6 @@ pub fn refuse_for(tracker: Tracker, path: &str, change: TrackerChange<'_>) -> an
 }
 
 impl Notebook {
-    /// The task file, for [`Queue::parse`]. It is empty if there is none.
-    pub fn task_file(&self) -> Result<Vec<u8>> {
-        Ok(self.read(&self.config.tasks.path)?.unwrap_or_default())
-    }
-
     /// The path of the task file, if that is Markdown which commands may add to.
     fn own_task_path(&self) -> Result<&str> {
         let path = &self.config.tasks.path;
@@ -62,7 +57,7 @@ impl Notebook {
         let text = skeleton(goal, never, exit);
         refuse_in("the task file", &text)?;
         let (writer, path) = (self.lock()?, self.own_task_path()?);
-        if !self.task_file()?.trim_ascii().is_empty() {
+        if !self.read(path)?.unwrap_or_default().trim_ascii().is_empty() {
             refuse!(
                 "{path} exists and was left as it is"; "add to it with `git scratch task add TEXT`"
             );
@@ -121,21 +116,27 @@ impl Notebook {
                 .is_some();
         let note = note.or(is_in_title.then_some((Note::Reopened, "it is open again")));
         let bytes = queue.with(task, state.unwrap_or(task.state), note)?;
-        let changed = Queue::parse(&bytes).find(&task.id)?.clone();
+        let Ok(changed) = Queue::parse(&bytes).find(&task.id).cloned() else {
+            fail!("after that change {task} would no longer be read, so nothing was written"; "edit {path} by hand");
+        };
         writer.write(path, &bytes)?;
         Ok(changed)
     }
 
-    /// Sets the flag of a task in `prd.json` or `feature_list.json`.
-    pub fn set_passes(&self, path: &str, id: &str, passes: bool) -> Result<()> {
+    /// Sets the flag or the status of a task in `prd.json` or `feature_list.json`. Such a list only shows whether a task is done.
+    pub fn set_passes(&self, path: &str, id: &str, new: ItemState) -> Result<()> {
         let (writer, old) = (self.lock()?, self.read_to_change(path)?);
         let tasks = read_json(path, &old, None)?.tasks;
         let index = tasks.iter().position(|task| task.id == id);
         let index = index.with_context(|| format!("{path} no longer has a task {id}"))?;
-        if tasks[index].is_closed() == passes {
+        let is_as_wanted = match new {
+            ItemState::Open => !tasks[index].is_closed(),
+            _ => (tasks[index].state == ItemState::Done) == (new == ItemState::Done),
+        };
+        if is_as_wanted {
             return Ok(());
         }
-        writer.write(path, &with_passes(path, &old, index, passes)?)
+        writer.write(path, &with_passes(path, &old, index, new == ItemState::Done)?)
     }
 
     /// Shows a step as done or as open in the plan at `path`, where it has a box or a status.

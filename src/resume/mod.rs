@@ -41,6 +41,7 @@ use crate::attempt::State;
 use crate::error::explain;
 use crate::git::{Repo, StatusLine};
 use crate::guard::Gate;
+use crate::memory::items::ItemKind;
 use crate::notebook::Notebook;
 use notes::NoteDocument;
 use print::Fitted;
@@ -122,6 +123,18 @@ pub fn for_subagent(notebook: &Notebook) -> Result<String> {
 pub fn follows_plan(state: &State<'_>) -> Result<bool> {
     let notes = notes::read(state, &mut Prelude::default());
     Ok(stale::plan_use(state, &notes)? == stale::PlanUse::Followed)
+}
+
+/// Whether the prelude offers a task though the plan has a step ready, since the work has moved on from the plan.
+pub fn prefers_tasks(state: &State<'_>) -> Result<bool> {
+    if state.next_of(ItemKind::Step).is_none() || state.next_of(ItemKind::Task).is_none() {
+        return Ok(false);
+    }
+    let mut prelude = Prelude::default();
+    let notes = notes::read(state, &mut prelude);
+    prelude.plan_use = stale::plan_use(state, &notes)?;
+    next::gather(state, &notes, &[], &mut prelude);
+    Ok(prelude.next.is_some_and(|next| next.kind == Some(ItemKind::Task)))
 }
 
 fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {

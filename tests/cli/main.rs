@@ -54,5 +54,6 @@ mod start;
 mod status;
 mod story;
 mod task;
+mod their_style;
 mod trackers;
 mod verify;

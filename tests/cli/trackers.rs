@@ -1,5 +1,6 @@
 //! Tasks that other programs keep.
 
+use crate::resume_next::with_notes;
 use crate::sandbox::Sandbox;
 
 fn tracking(path: &str, text: &str) -> Sandbox {
@@ -119,4 +120,53 @@ fn an_overview_keeps_the_score_of_a_roadmap() {
     let overview = "# Tea\n## Phases\n- [x] **Phase 1: Boil**\n- [ ] **Phase 2: Pour**\n";
     repo.write("r.md", format!("{overview}## Details\n### Phase 1: Boil\n### Phase 2: Pour\n"));
     repo.scratch(&["plan", "show", "--file", "r.md"]).says("[x] 1 Boil").says("[ ] 2 Pour");
+}
+
+#[test]
+fn a_list_without_passes_is_ticked_in_its_own_words() {
+    for (other, open, done) in [
+        (r#""status": "passing""#, r#""status": "pending""#, r#""status": "passing""#),
+        (r#""status": "pending""#, r#""status": "pending""#, r#""status": "done""#),
+        (r#""done": true"#, r#""done": false"#, r#""done": true"#),
+        (
+            r#""done": true"#,
+            r#""status": "pending", "done": false"#,
+            r#""status": "done", "done": true"#,
+        ),
+        (
+            r#""passes": true"#,
+            r#""status": "odd", "passes": false"#,
+            r#""status": "odd", "passes": true"#,
+        ),
+    ] {
+        let list = |mark: &str| {
+            format!("[{{\"title\": \"Fill\", {other}}},\r\n {{\"title\": \"Boil\", {mark}}}]\r\n")
+        };
+        let repo = with_notes(&[("claude-features.json", &list(open))]);
+        repo.scratch(&["task", "done", "2", "--evidence", "It is hot"]).ok().says("done    2 Boil");
+        assert_eq!(repo.read("claude-features.json"), list(done));
+        repo.scratch(&["task", "reopen", "2"]).ok().says("open    2 Boil");
+        assert_eq!(repo.read("claude-features.json"), list(open));
+    }
+}
+
+#[test]
+fn a_status_keeps_its_words_and_a_task_is_never_half_ticked() {
+    let list = |fields: &str| format!(r#"[{{"title": "Boil", {fields}}}]"#);
+    let (done, drop) = ("done 1 --evidence hot", "drop 1 -m cold");
+    for (old, command, new) in [
+        (
+            r#""status": "waiting, see 44""#,
+            done,
+            Some(r#""status": "done (was: waiting, see 44)""#),
+        ),
+        (r#""status": "cancelled""#, done, Some(r#""status": "done""#)),
+        (r#""status": "cancelled""#, drop, Some(r#""status": "cancelled""#)),
+        (r#""status": "todo", "completed": """#, done, None),
+    ] {
+        let repo = with_notes(&[("claude-features.json", &list(old))]);
+        let ran = repo.sh(&format!("git scratch task {command}"));
+        assert_eq!(ran.code == Some(0), new.is_some(), "{ran:?}");
+        assert_eq!(repo.read("claude-features.json"), list(new.unwrap_or(old)));
+    }
 }

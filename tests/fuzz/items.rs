@@ -6,7 +6,7 @@ use crate::memory::items::{WorkItem, next_ready, order_warnings};
 use crate::memory::merge;
 use crate::memory::plan::Plan;
 use crate::memory::tasks::Queue;
-use crate::memory::trackers::{read_backlog, read_json, with_passes};
+use crate::memory::trackers::{Tracker, read_backlog, read_json, with_passes};
 use crate::parts;
 
 fn is_sound(items: &[WorkItem]) {
@@ -25,7 +25,9 @@ pub fn trackers(bytes: &[u8]) {
     read_json("issues.jsonl", bytes, None).iter().for_each(|list| is_sound(&list.tasks));
     let Ok(old) = read_json("prd.json", bytes, None) else { return };
     is_sound(&old.tasks);
-    if let Ok(bytes) = with_passes("prd.json", bytes, 0, true) {
+    if old.tracker == Tracker::Passes
+        && let Ok(bytes) = with_passes("prd.json", bytes, 0, true)
+    {
         let new = read_json("prd.json", &bytes, None).unwrap().tasks;
         assert!(new[0].is_closed());
         assert!(old.tasks.iter().zip(new).skip(1).all(|(old, new)| old.state == new.state));

@@ -208,7 +208,7 @@ impl Checks {
 /// archived takes no record, and stays closed.
 fn record(look: &Look, item: &WorkItem, ran: &Ran) -> Result<bool> {
     let state = attempt::State::here(&look.notebook)?;
-    let Some(now) = now_in(&state, item) else { return Ok(true) };
+    let Some(now) = state.same_item(item) else { return Ok(true) };
     let verb = Verb::Close(Evidence::Check(ran));
     if !(ran.passed() && item.closed_by == Some(ClosedBy::Check)) {
         attempt::apply(&look.notebook, &state, now, verb, || Ok(look.status()?.to_vec()))?;
@@ -216,7 +216,7 @@ fn record(look: &Look, item: &WorkItem, ran: &Ran) -> Result<bool> {
     if ran.passed() {
         return Ok(true);
     }
-    Ok(now_in(&attempt::State::here(&look.notebook)?, item).is_none_or(WorkItem::is_closed))
+    Ok(attempt::State::here(&look.notebook)?.same_item(item).is_none_or(WorkItem::is_closed))
 }
 
 /// Turns each `dropped` task into a blocked one. Returns one that stays closed, if any does.
@@ -225,11 +225,21 @@ fn block_for_human<'i>(
     dropped: &[&'i WorkItem],
 ) -> Result<Option<&'i WorkItem>> {
     for item in dropped {
-        let change = |verb| attempt::change_item(notebook, item.kind, &item.id, verb);
-        let is_closed =
-            now_in(&attempt::State::here(notebook)?, item).is_some_and(WorkItem::is_closed);
+        let is_closed = || {
+            let state = attempt::State::here(notebook)?;
+            anyhow::Ok(state.same_item(item).is_some_and(WorkItem::is_closed))
+        };
+        let change = |verb| {
+            let state = attempt::State::here(notebook)?;
+            let Some(now) = state.same_item(item) else { return Ok(None) };
+            attempt::apply(notebook, &state, now, verb, || notebook.repo.status())
+        };
+        if !is_closed()? {
+            continue;
+        }
+        change(Verb::Reopen(None))?;
         // A task with parts opens when one of them does.
-        if is_closed && !change(Verb::Reopen(None))?.item.is_closed() {
+        if !is_closed()? {
             let why = item.skipped.as_deref().unwrap_or("no reason was given");
             let why =
                 format!("it has a check, so only a human may drop it; the agent wanted to: {why}");
@@ -237,12 +247,7 @@ fn block_for_human<'i>(
         }
     }
     let state = attempt::State::here(notebook)?;
-    Ok(dropped.iter().copied().find(|item| now_in(&state, item).is_none_or(WorkItem::is_closed)))
-}
-
-/// `item` as `state` has it, unless it has gone to the archive.
-fn now_in<'s>(state: &'s attempt::State<'_>, item: &WorkItem) -> Option<&'s WorkItem> {
-    state.item(item.kind, &item.id).filter(|now| now.title == item.title)
+    Ok(dropped.iter().copied().find(|item| state.same_item(item).is_none_or(WorkItem::is_closed)))
 }
 
 fn failure_of(ran: &Ran) -> String {

@@ -30,6 +30,7 @@ pub use claim::ask_to_stop;
 pub use context::is_in_turn;
 pub use outcome::{News, RunReport, Stop, StopCause, Turn, in_words};
 pub use rivals::{RivalsReport, run_rivals};
+pub use work::unit_to_keep;
 
 use crate::attempt::{self, Checkpoint, Keep, Retry, State};
 use crate::error::{explain, refuse};

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::outcome::{Stop, StopCause};
-use crate::attempt::State;
+use crate::attempt::{ActivePlan, State};
 use crate::config::Role;
 use crate::error::fail;
 use crate::git::Select;
@@ -44,19 +44,38 @@ pub struct Worklist {
     archive: HashSet<String>,
 }
 
+/// The active plan, if the loop takes its steps. It takes none from a plan that `resume` passes over,
+/// nor from one outside any unit of work if `resume` offers a task instead.
+fn plan_to_follow<'s>(state: &'s State<'_>, wants_tasks: bool) -> Result<Option<&'s ActivePlan>> {
+    let plan = state.plan.as_ref().filter(|_| !state.is_finished && !wants_tasks);
+    let Some(active) = plan.filter(|active| !active.plan.steps.is_empty()) else { return Ok(None) };
+    let is_of_a_unit = state.notes.config.work_of(&active.path).is_some();
+    let is_followed =
+        resume::follows_plan(state)? && (is_of_a_unit || !resume::prefers_tasks(state)?);
+    Ok(is_followed.then_some(active))
+}
+
+/// The unit of work that the loop has to keep to, or the active one would move on when a turn closes its
+/// last item. There is none while it follows a plan that belongs to no unit.
+pub fn unit_to_keep(notebook: &Notebook, wants_tasks: bool) -> Result<Option<String>> {
+    let Some(work) = notebook.config.work() else { return Ok(None) };
+    let state = State::here(notebook)?;
+    let is_outside = |active: &ActivePlan| notebook.config.work_of(&active.path).is_none();
+    Ok((!plan_to_follow(&state, wants_tasks)?.is_some_and(is_outside)).then(|| work.name.clone()))
+}
+
 impl Worklist {
     /// The active plan, or the tasks if they are wanted or if `resume` takes no step from the plan.
     pub fn choose(state: &State<'_>, notebook: &Notebook, wants_tasks: bool) -> Result<Self> {
-        let plan = state.plan.as_ref().filter(|_| !state.is_finished && !wants_tasks);
-        let has_steps = plan.is_some_and(|active| !active.plan.steps.is_empty());
-        if has_steps && resume::follows_plan(state)? {
+        if plan_to_follow(state, wants_tasks)?.is_some() {
             return Self::read(ItemKind::Step, state, notebook);
         }
+        let plan = state.plan.as_ref().filter(|_| !state.is_finished && !wants_tasks);
         state.require_readable_tasks()?;
         let work = Self::read(ItemKind::Task, state, notebook)?;
         match (plan, state.task_list()) {
             _ if !work.items.is_empty() => {}
-            (Some(active), _) if has_steps => fail!(
+            (Some(active), _) if !active.plan.steps.is_empty() => fail!(
                 "{} looks left behind, so its steps may be done or dropped", active.path;
                 "to work through it all the same, run `git scratch start` first"
             ),

@@ -93,9 +93,8 @@ impl Command {
             return stop(&repo, self.format);
         }
         let (options, screen) = (self.options(&repo)?, Screen::new(self.format));
-        // Otherwise the active unit would move on when a turn closes its last item.
-        if let Some(work) = Notebook::open_leniently(repo)?.0.config.work() {
-            super::work::keep_to(&work.name);
+        if let Some(unit) = run::unit_to_keep(&Notebook::open_leniently(repo)?.0, options.tasks)? {
+            super::work::keep_to(&unit);
         }
         let cause = if let Some(number) = self.attempts {
             let report = run::run_rivals(number.into(), &options, &|news| screen.show(news))?;

@@ -164,7 +164,9 @@ impl KnownIds<'_> {
 
     /// One id as the list spells it, or the run `T001-T003`.
     fn named(&self, text: &str) -> Option<Vec<String>> {
-        let place = |id: &str| self.places.get(&id.to_lowercase()).copied();
+        // A heading may pad the number that others mention: `03.1` for 3.1.
+        let spellings = |id: &str| [id.to_lowercase(), format!("0{id}")];
+        let place = |id: &str| spellings(id).iter().find_map(|id| self.places.get(id).copied());
         if let Some(at) = place(text) {
             return Some(vec![self.ids[at].clone()]);
         }

@@ -51,6 +51,9 @@ const STATE_NAMES: [(ItemState, Names); 5] = [
     ),
 ];
 
+const REMARKS: Names =
+    Names("in progress|wip|en curso|进行中|進行中|pending|done|complete|completed");
+
 const SET_ASIDE: [(ItemState, &str); 8] = [
     (ItemState::Skipped, "skip"),
     (ItemState::Skipped, "skipped"),
@@ -185,6 +188,18 @@ impl ItemState {
                 || (after.starts_with(" (") && before.len() < *start)
         });
         remark.map(|(state, ..)| state)
+    }
+
+    /// The last words of a title, where they can mean nothing but a state, as `(in progress)` and `— done` do.
+    /// Only such words may be rewritten.
+    pub fn closing_remark(title: &[u8]) -> Option<(Self, Range<usize>)> {
+        let rest = title.trim_end_with(|c| " *)]）】".contains(c));
+        let (at, start, _) = rest.char_indices().rfind(|(.., c)| "([（【—–".contains(*c))?;
+        let remark = rest[start..].trim_start();
+        let is_plain =
+            remark.chars().all(|c| c.is_alphabetic() || c == ' ') && REMARKS.name(remark);
+        let state = Self::of_value(remark).filter(|_| is_plain && at > 0)?;
+        Some((state, rest.len() - remark.len()..rest.len()))
     }
 
     /// The state that a title carries: a sign, a stroke, or a remark such as `(done)`.

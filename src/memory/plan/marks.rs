@@ -83,6 +83,7 @@ pub fn state(outline: &Outline<'_>, node: &Node<'_>) -> ItemState {
 /// or a status of its own is opened there alone, so what was finished below it stays ticked.
 pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
     let wanted = if is_done { ItemState::Done } else { ItemState::Open };
+    let word = if is_done { "complete" } else { "pending" };
     let mark = |line: &Node<'_>| {
         let (_, found) = ItemState::find(line.line.text)?;
         let shown = &line.line.text[found];
@@ -94,7 +95,6 @@ pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Rang
     };
     let stated = status(outline, node).map(|(state, range)| {
         let old = &outline.bytes[range.clone()];
-        let word = if is_done { "complete" } else { "pending" };
         let new = match ItemState::find(old) {
             _ if state == wanted => decode(old),
             Some(_) if old[0] == b'[' && old.len() == 3 => format!("[{}]", wanted.mark()),
@@ -111,6 +111,9 @@ pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Rang
             below.filter(|line| box_state(line).is_some_and(|state| state != ItemState::Skipped));
         edits.extend(boxes.filter_map(mark));
     }
+    let remark = node.level().and_then(|_| ItemState::closing_remark(node.text));
+    let remark = remark.filter(|(state, _)| *state != wanted);
+    edits.extend(remark.map(|(_, words)| (node.place_of(&node.text[words]), word.to_owned())));
     edits.sort_by_key(|(range, _)| range.start);
     edits
 }

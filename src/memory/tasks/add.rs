@@ -1,9 +1,11 @@
 //! Adding a task: where it goes, its number, and the form that its neighbours have.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::edit::{cell, item};
-use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm};
+use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm, TaskSpan};
 use crate::error::fail;
 use crate::memory::canon::is_canon_heading;
 use crate::memory::items::WorkItem;
@@ -69,12 +71,18 @@ impl Queue<'_> {
             None => self.with_task_in(phase, &new.text, retired),
         };
         let bytes = self.keeping_canon(bytes)?;
+        let added = Queue::parse(&bytes);
+        let titles: HashSet<_> = added.tasks.iter().map(|task| &task.title).collect();
+        if let Some(hidden) =
+            self.tasks.iter().find(|task| !task.is_closed() && !titles.contains(&task.title))
+        {
+            fail!("with the new task, {hidden} would no longer be read, so nothing was written"; "add it by hand, in the form of the others");
+        }
         let after = new.after.iter().map(|id| Ok(&*self.find(id)?.id));
         let after = after.collect::<Result<Vec<_>>>()?.join(", ");
         if after.is_empty() {
             return Ok((bytes, id));
         }
-        let added = Queue::parse(&bytes);
         Ok((added.with(added.find(&id)?, ItemState::Open, Some((Note::After, &after)))?, id))
     }
 
@@ -213,11 +221,14 @@ impl Queue<'_> {
 
     /// One box in a file of plain bullets would hide them all, so there a task gets a sign.
     fn open_mark(&self) -> String {
-        let is_plain = |task: &WorkItem| {
-            matches!(
-                (&self.place(task).form, &self.place(task).mark),
-                (TaskForm::Item(_), Mark::Sign(_))
-            )
+        let is_plain = |task: &WorkItem| match self.place(task) {
+            TaskSpan { form: TaskForm::Item(_), mark: Mark::Sign(_), .. } => true,
+            // A box that follows the id, as in `- T1: [x]`, is no box of the bullet.
+            TaskSpan { form: TaskForm::Item(lead), mark: Mark::Box(inside), range, .. } => {
+                let mut before = self.bytes[range.start..inside.start].iter().skip(lead.len());
+                before.any(u8::is_ascii_alphanumeric)
+            }
+            _ => false,
         };
         if self.tasks.first().is_some_and(is_plain) {
             ItemState::Open.sign().to_string()

@@ -8,7 +8,7 @@ use super::phases::phase_number;
 use super::{Columns, Mark};
 use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, words};
 use crate::memory::markdown::after_space;
-use crate::memory::outline::{LineKind, Node, Outline};
+use crate::memory::outline::{BOLD_LEVEL, LineKind, Node, Outline};
 
 pub const TASK_COLUMN: Names = Names(
     "task*|subtask*|todo|item|work|step|story|tarea*|tarefa*|tâche*|aufgabe*|задача|任务|任務|タスク|작업|태스크",
@@ -20,7 +20,6 @@ const TITLE_COLUMN: Names = Names(
 const ID_COLUMN: Names = Names("id|no|nr|num*|key|ref|task id|编号|序号|번호");
 const NOTES_COLUMN: Names = Names("evidence|note*|comment*|remarks|notas|备注|備考|비고");
 
-/// A sign in such a column says which tasks can run together.
 const PARALLEL: Names = Names("parallel*|并行|並行");
 const ADVICE: Names = Names("how to use this file|how to use this list|how to use this");
 
@@ -35,6 +34,14 @@ pub struct Found<'o, 'a> {
     pub state: ItemState,
     pub mark: Mark,
     pub columns: Option<Columns>,
+}
+
+impl Found<'_, '_> {
+    fn has_a_cell_with_a_state(&self) -> bool {
+        let Some(Columns { parallel, .. }) = self.columns else { return false };
+        let mut cells = self.node.cells().into_iter().enumerate();
+        cells.any(|(column, cell)| Some(column) != parallel && ItemState::of_value(cell).is_some())
+    }
 }
 
 /// Boxes and rows are tasks, and so are headings that have a state and hold neither. Plain bullets
@@ -61,16 +68,8 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
             LineKind::Row(header) => Some(header),
             _ => None,
         };
-        let has_state = |found: &&Found<'_, '_>| {
-            let names =
-                table(found).map(|header| outline.nodes[header].cells()).unwrap_or_default();
-            let is_state = |(column, cell): (usize, &[u8])| {
-                ItemState::of_value(cell).is_some()
-                    && !names.get(column).is_some_and(|name| PARALLEL.occur_in(head(name)))
-            };
-            found.node.cells().into_iter().enumerate().any(is_state)
-        };
-        let tables: HashSet<_> = found.iter().filter(has_state).filter_map(table).collect();
+        let stated = found.iter().filter(|found| found.has_a_cell_with_a_state());
+        let tables: HashSet<_> = stated.filter_map(table).collect();
         found.retain(|found| table(found).is_none_or(|header| tables.contains(&header)));
     }
     found.extend(unmarked_headings(live, &found));
@@ -108,6 +107,9 @@ fn boxed<'o, 'a>(node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
 /// The box or sign in `text`, or else the place at its start where one can go.
 fn mark_in(node: &Node<'_>, text: &[u8]) -> Mark {
     let text = text.trim_start();
+    // A line in bold is a heading only while it starts with its stars.
+    let text =
+        text.strip_prefix(b"**").filter(|_| node.level() == Some(BOLD_LEVEL)).unwrap_or(text);
     let shown = &text[ItemState::find(text).map_or(0..0, |(_, range)| range)];
     match shown {
         [b'[', _, _] => Mark::Box(node.place_of(&shown[1..2])),
@@ -206,6 +208,7 @@ fn columns(outline: &Outline<'_>, header: usize) -> Option<Columns> {
         status,
         notes: named(NOTES_COLUMN),
         after: named(DEPENDS),
+        parallel: names.iter().position(|name| PARALLEL.occur_in(head(name))),
     })
 }
 

@@ -55,6 +55,8 @@ struct Columns {
     status: Option<usize>,
     notes: Option<usize>,
     after: Option<usize>,
+    /// A sign in this column says which tasks can run together, and is no state.
+    parallel: Option<usize>,
 }
 
 /// The bytes that show a task's state.

@@ -133,14 +133,18 @@ fn new_task(id: &str, title: &str, state: ItemState, details: &str) -> WorkItem 
     WorkItem { text, ..WorkItem::new(ItemKind::Task, id, title, state) }
 }
 
-/// A task whose tracker gives its state as a word. One that is set aside keeps that as its reason.
-fn task_with_status(id: &str, title: &str, status: &str, details: &str) -> WorkItem {
-    let state = match &*status.to_lowercase() {
+fn state_of_status(status: &str) -> ItemState {
+    match &*status.to_lowercase() {
         "deferred" | "pinned" | "draft" => ItemState::Blocked,
         "passed" | "passing" | "pass" | "verified" => ItemState::Done,
         "review" | "in review" | "hooked" => ItemState::Doing,
         _ => ItemState::of_value(status.as_bytes()).unwrap_or(ItemState::Open),
-    };
+    }
+}
+
+/// A task whose tracker gives its state as a word. One that is set aside keeps that as its reason.
+fn task_with_status(id: &str, title: &str, status: &str, details: &str) -> WorkItem {
+    let state = state_of_status(status);
     let blocked =
         (state == ItemState::Blocked).then(|| format!("its status is {}", one_line(status)));
     WorkItem { blocked, ..new_task(id, title, state, details) }

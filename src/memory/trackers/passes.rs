@@ -1,11 +1,17 @@
 //! ralph's `prd.json` and `feature_list.json`: lists of objects, each with a flag `passes`. Their
 //! look-alikes have a `status` instead, or group their lists by phase.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
-use jsonc_parser::parse_to_ast;
+use jsonc_parser::{ast, parse_to_ast};
 use serde_json::Value;
 
-use super::{Tracked, Tracker, arranged, json, new_task, task_with_status};
+use super::{
+    Tracked, Tracker, arranged, json, new_task, read_json, state_of_status, task_with_status,
+};
+use crate::error::fail;
 use crate::memory::items::WorkItem;
 use crate::memory::label::ItemState;
 use crate::memory::text::split_mark;
@@ -101,25 +107,65 @@ fn read_task(task: &Value, place: usize) -> WorkItem {
     }
 }
 
-/// The file with the flag of the task at `index` set, and every other byte as it was.
+/// The file with the task at `index` shown as done or as open, and every other byte as it was.
 pub fn with_passes(path: &str, bytes: &[u8], index: usize, passes: bool) -> Result<Vec<u8>> {
     let file = json::parse(path, bytes, 0)?;
     let (mark, text) = split_mark(bytes);
-    let text = str::from_utf8(text).with_context(|| format!("{path} is not UTF-8"))?;
-    let root = parse_to_ast(text, &Default::default(), &Default::default())?.value;
-    let flag = || {
-        let mut node = root.as_ref()?;
-        for step in &find_tasks(&file, has_flag, &[]).get(index)?.0 {
-            node = match node.as_array() {
-                Some(list) => list.elements.get(step.parse::<usize>().ok()?)?,
-                None => &node.as_object()?.get(step)?.value,
-            };
-        }
-        Some(node.as_object()?.get_boolean("passes")?.range)
-    };
-    let flag = flag().with_context(|| {
-        format!("that task has no `passes` in {path} that is true or false, so nothing was written")
-    })?;
-    let text = format!("{}{passes}{}", &text[..flag.start], &text[flag.end..]);
+    let mut text =
+        String::from_utf8(text.into()).with_context(|| format!("{path} is not UTF-8"))?;
+    let flagged = Some(find_tasks(&file, has_flag, &[])).filter(|found| !found.is_empty());
+    let tasks = flagged.unwrap_or_else(|| find_tasks(&file, has_status, &[]));
+    let mut edits = Vec::new();
+    let root = parse_to_ast(&text, &Default::default(), &Default::default())?.value;
+    if let Some((way, task)) = tasks.get(index)
+        && let Some(object) = root.as_ref().and_then(|root| object_at(root, way))
+    {
+        let flag = FLAGS
+            .iter()
+            .find_map(|key| object.get(key))
+            .and_then(|flag| flag.value.as_boolean_lit());
+        edits.extend(flag.map(|flag| (flag.range, passes.to_string())));
+        // Beside `passes`, a status is only a remark.
+        let status = object.get_string("status").filter(|_| !has_flag(task));
+        let respelled = |old: &str| Value::from(new_status(old, &tasks, passes)).to_string();
+        edits.extend(status.map(|status| (status.range, respelled(&status.value))));
+    }
+    edits.sort_by_key(|(range, _)| Reverse(range.start));
+    for (range, new) in &edits {
+        text.replace_range(range.start..range.end, new);
+    }
+    let written = read_json(path, text.as_bytes(), None)?.tasks;
+    if edits.is_empty() || written.get(index).is_none_or(|task| task.is_closed() != passes) {
+        fail!("that task has no `passes` in {path} that is true or false, so nothing was written"; "edit it by hand");
+    }
     Ok([mark, text.as_bytes()].concat())
+}
+
+fn object_at<'n, 't>(root: &'n ast::Value<'t>, way: &[String]) -> Option<&'n ast::Object<'t>> {
+    let mut node = root;
+    for step in way {
+        node = match node.as_array() {
+            Some(list) => list.elements.get(step.parse::<usize>().ok()?)?,
+            None => &node.as_object()?.get(step)?.value,
+        };
+    }
+    node.as_object()
+}
+
+/// The word that most of the `tasks` have which are done, or open. Where `old` tells more than a state,
+/// that is kept.
+fn new_status(old: &str, tasks: &[Placed<'_>], is_done: bool) -> String {
+    let is_habit = |status: &&str| {
+        let is_wanted = match is_done {
+            true => state_of_status(status) == ItemState::Done,
+            false => ItemState::of_value(status.as_bytes()) == Some(ItemState::Open),
+        };
+        is_wanted && [*status, old].iter().all(|word| ItemState::is_bare(word.as_bytes()))
+    };
+    let mut counts = BTreeMap::new();
+    for status in tasks.iter().filter_map(|(_, task)| task["status"].as_str()).filter(is_habit) {
+        *counts.entry(status).or_insert(0) += 1;
+    }
+    let habit = counts.into_iter().max_by_key(|(_, count)| *count).map(|(status, _)| status);
+    ItemState::respelled(old.as_bytes(), habit.unwrap_or(if is_done { "done" } else { "pending" }))
 }

@@ -144,3 +144,45 @@ fn a_retry_keeps_the_code_that_passed_and_not_the_claim_before_it() {
     repo.scratch(&["retry", "--keep", "1", "-m", "start over"]).ok();
     assert_eq!(repo.read("a"), "good\n");
 }
+
+#[test]
+fn a_check_stays_with_its_task_though_another_list_has_the_same_id() {
+    let drop = "git scratch task drop $GIT_SCRATCH_ITEM -m 'too hard'";
+    for (agent, mark) in [(CLOSE_TASK, "[ ]"), (drop, "[!]")] {
+        let repo = Sandbox::repo();
+        repo.write("IMPLEMENTATION_PLAN.md", "- [ ] 1. Boil\n");
+        repo.write("tasks/todo.md", "- [ ] 1. Pour\n");
+        repo.commit("Keep two lists").ok();
+        repo.scratch(&["init"]).ok();
+        run(&repo, &["--check", "false", "--max-turns", "1"], agent).refused();
+        assert!(repo.read("IMPLEMENTATION_PLAN.md").starts_with(&format!("- {mark} 1. Boil")));
+        assert_eq!(repo.read("tasks/todo.md"), "- [ ] 1. Pour\n");
+    }
+}
+
+#[test]
+fn a_failed_check_opens_the_task_that_was_closed_and_not_its_twin() {
+    let repo = Sandbox::repo();
+    repo.write("tasks/todo.md", "- [ ] Boil\n");
+    repo.write("TODO.md", "- [ ] Boil\n- [ ] Pour\n");
+    repo.commit("Keep two lists").ok();
+    repo.scratch(&["init"]).ok();
+    run(&repo, &["--check", "false", "--max-turns", "2"], CLOSE_TASK).refused().says("turn 2");
+    assert!(repo.read("tasks/todo.md").starts_with("- [ ] Boil\n"));
+    assert_eq!(repo.read("TODO.md"), "- [ ] Boil\n- [ ] Pour\n");
+}
+
+#[test]
+fn a_step_whose_heading_shows_its_state_is_tried_again_after_a_failed_check() {
+    for title in ["Boil (in progress)", "Boil 🔄"] {
+        let repo = Sandbox::repo();
+        repo.write(
+            "task_plan.md",
+            format!("### Phase 1: {title}\n- [ ] Fill\n### Phase 2: Pour\n"),
+        );
+        repo.commit("Plan").ok();
+        repo.scratch(&["init"]).ok();
+        let ran = run(&repo, &["--check", "false", "--max-turns", "2"], CLOSE_STEP);
+        ran.refused().says("turn 2: step 1").omits("cannot be opened");
+    }
+}
