@@ -13,6 +13,7 @@ pub mod growth;
 pub mod inline;
 pub mod items;
 pub mod label;
+pub mod ledger;
 pub mod lessons;
 pub mod living;
 pub mod log;

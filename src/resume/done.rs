@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::goal::goal_of;
 use super::notes::NoteDocument;
 use super::queue::list_command;
 use super::stale::latest_list;
 use super::{Block, Prelude, Section, SectionKind, bullet, full_command, show_command};
 use crate::attempt::State;
-use crate::config::Holds;
+use crate::config::{Holds, file_name, folder_of};
 use crate::guard::secrets::clip_masked;
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
@@ -18,6 +19,11 @@ use crate::snapshot::{Snapshot, TaskList};
 
 const DONE_LAST: usize = 2;
 const TITLE_BYTES: usize = 120;
+const GOAL_BYTES: usize = 400;
+/// So many versions of a list are read back to find a change that closed a task.
+const VERSIONS: usize = 4;
+/// Of a longer list, only the version before the last change is read.
+const LONG_LIST_BYTES: usize = 512 << 10;
 
 /// Of the task list or, without one, of the boxes in a plan or in the unit that was archived last.
 pub(super) fn gather(
@@ -27,7 +33,8 @@ pub(super) fn gather(
 ) -> Result<()> {
     let config = &state.notes.config;
     let plan = notes.iter().find(|note| note.holds(Holds::Plan) && !note.is_ours);
-    let section = match (latest_list(state), plan) {
+    let of_backlog = || state.task_lists().iter().find(|list| !list.completed.is_empty());
+    let section = match (latest_list(state).or_else(of_backlog), plan) {
         (Some(list), _) if config.is_ours(&list.path) => return Ok(()),
         (Some(list), _) if state.task_list().is_some_and(|open| open.path == list.path) => {
             section(&state.notes, list, state.next_of(ItemKind::Task), list_command(state))
@@ -39,11 +46,31 @@ pub(super) fn gather(
         }
         (None, None) => {
             let Some(list) = state.notes.last_archived_list()? else { return Ok(()) };
-            section(&state.notes, &list, None, show_command(state, &list.path, true))
+            let command = show_command(state, &list.path, true);
+            let mut section = section(&state.notes, &list, None, command)?;
+            let goal =
+                goal_of_archived(state, &list.path)?.map(|goal| clip_masked(&goal, GOAL_BYTES));
+            section.blocks.splice(..0, goal.map(|goal| Block::new(goal, Value::Null)));
+            Ok(section)
         }
     };
     prelude.add(section?);
     Ok(())
+}
+
+/// What the unit was for whose list lies archived at `path`.
+fn goal_of_archived(state: &State<'_>, path: &str) -> Result<Option<String>> {
+    for guard in &state.notes.config.as_written().guard {
+        if guard.holds == Some(Holds::Goal) && guard.path.is_per_work() {
+            let beside = format!("{}{}", folder_of(path), file_name(guard.path.as_str()));
+            let goal =
+                NoteDocument::of(state, &beside, Holds::Goal)?.and_then(|note| goal_of(&note));
+            if goal.is_some() {
+                return Ok(goal);
+            }
+        }
+    }
+    Ok(None)
 }
 
 fn section(
@@ -73,19 +100,28 @@ fn section(
     Ok(Section::new(SectionKind::Progress, title, "task", command, blocks))
 }
 
-/// The last few of the tasks that the last change to `list` closed, the last first.
+/// The last few of the tasks that were closed by the last change to `list` that closed any, the last first.
 fn newly_done<'t>(notes: &Snapshot<'_>, list: &'t TaskList) -> Result<Vec<&'t WorkItem>> {
     let has_times = list.tasks.iter().any(|task| task.closed_at.is_some());
-    let before = if has_times || list.path.ends_with('/') {
-        None
-    } else {
-        notes.before_last_change(&list.path, notes.work_since(&list.path)?)?
-    };
-    let before = before.and_then(|bytes| TaskList::parse(&list.path, &bytes, None).ok());
-    let Some(before) = before else { return Ok(Vec::new()) };
-    let known: HashSet<_> = before.tasks.iter().filter(is_done).map(|task| &task.title).collect();
-    let new = list.tasks.iter().rev().filter(is_done).filter(|task| !known.contains(&task.title));
-    Ok(new.take(DONE_LAST + 1).collect())
+    if has_times || list.path.ends_with('/') || !list.tasks.iter().any(|task| is_done(&task)) {
+        return Ok(Vec::new());
+    }
+    let mut version = notes.clone();
+    for _ in 0..VERSIONS {
+        let Some(earlier) = version.before_last_change(&list.path)? else { break };
+        let Some(bytes) = earlier.committed(&list.path)? else { break };
+        let Ok(before) = notes.task_list(&list.path, &bytes) else { break };
+        let known: HashSet<_> =
+            before.tasks.iter().filter(is_done).map(|task| &task.title).collect();
+        let done = list.tasks.iter().rev().filter(is_done);
+        let new: Vec<_> =
+            done.filter(|task| !known.contains(&task.title)).take(DONE_LAST + 1).collect();
+        if !new.is_empty() || bytes.len() > LONG_LIST_BYTES {
+            return Ok(new);
+        }
+        version = earlier;
+    }
+    Ok(Vec::new())
 }
 
 fn is_done(task: &&WorkItem) -> bool {
@@ -94,7 +130,7 @@ fn is_done(task: &&WorkItem) -> bool {
 
 /// The tasks that are likely to have been closed last, the last first.
 fn likely_last<'t>(list: &'t TaskList, next: Option<&WorkItem>) -> Vec<&'t WorkItem> {
-    let mut done: Vec<_> = list.tasks.iter().rev().filter(is_done).collect();
+    let mut done: Vec<_> = list.completed.iter().chain(&list.tasks).rev().filter(is_done).collect();
     if done.iter().any(|task| task.closed_at.is_some()) {
         done.sort_by(|one, other| other.closed_at.cmp(&one.closed_at));
         done.truncate(2 * DONE_LAST);

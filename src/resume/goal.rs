@@ -8,10 +8,15 @@ use crate::attempt::State;
 use crate::config::{Holds, file_name};
 use crate::memory::label::{Names, key_and_value};
 use crate::memory::passage::{Document, Topic};
+use crate::snapshot::{FileUse, use_of};
 
 const GOALS: usize = 3;
 /// A prompt that tells the agent who it is, and little of the project.
 const ROLE: Names = Names("you are");
+/// A longer line goes on to say what the project is.
+const ROLE_BYTES: usize = 120;
+/// With more lines above its first heading, a file is plain text, and that heading a comment in its code.
+const PLAIN_LINES: usize = 30;
 const MOMENT: Names = Names("status|state|current|session");
 const HANDOFF: Names = Names("handoff|handover");
 const STOCK: Names = Names("this file|this document");
@@ -101,17 +106,28 @@ fn about_project(instructions: &Document) -> Option<String> {
     instructions.stated_goal().or_else(|| summaries.find(|text| !STOCK.start(text.as_bytes())))
 }
 
-/// Whether `text` is more than a role for the agent, or than fields such as `**Status:** Draft`.
+/// Whether `text` is more than a role for the agent, or than fields.
 fn is_telling(text: &str) -> bool {
+    let is_bare_role =
+        ROLE.start(text.as_bytes()) && text.lines().all(|line| line.len() < ROLE_BYTES);
+    !is_bare_role && !has_only_fields(text)
+}
+
+/// Whether `text` is a table, or lines such as `**Status:** Draft`.
+fn has_only_fields(text: &str) -> bool {
     let is_field = |line: &str| line.starts_with("**") && key_and_value(line.as_bytes()).is_some();
-    !ROLE.start(text.as_bytes()) && !text.lines().filter(|line| !line.is_empty()).all(is_field)
+    text.lines().all(|line| line.is_empty() || line.starts_with('|') || is_field(line))
+}
+
+/// The first of the goals in `note`, as it is shown.
+pub(super) fn goal_of(note: &NoteDocument) -> Option<String> {
+    goals_in(note).into_iter().next().map(|(_, shown)| shown)
 }
 
 /// A note's stated goal and its summary, or else its title. Each comes with the text that shows it.
 fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     let document = &note.document;
-    // The goal in the rule book for ExecPlans is that of its sample plan.
-    if note.holds(Holds::Rules) && file_name(&note.path).eq_ignore_ascii_case("plans.md") {
+    if note.holds(Holds::Rules) && use_of(&note.path) == Some(FileUse::Guide) {
         return Vec::new();
     }
     let stated = document.stated_goal();
@@ -135,7 +151,8 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     let summary =
         summaries.map(|passage| &passage.text).min_by_key(|text| !is_telling(text)).cloned();
     let telling_top = document.top().filter(|top| note.holds(Holds::Goal) && is_telling(top));
-    let summary = summary.or(telling_top.filter(|_| stated.is_some()).map(str::to_owned));
+    let is_top_better = summary.as_ref().map_or(stated.is_some(), |text| !is_telling(text));
+    let summary = telling_top.filter(|_| is_top_better).map(str::to_owned).or(summary);
     let summary = summary.filter(|_| is_about_the_work || !note.holds(Holds::Lessons));
     let mut goals: Vec<_> =
         stated.into_iter().chain(summary).map(|text| (text.clone(), text)).collect();
@@ -144,9 +161,17 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
         goals.swap(0, 1);
     }
     let title = document.title.clone().filter(|_| is_about_the_work);
+    if goals.is_empty()
+        && note.holds(Holds::Goal)
+        && let Some(start) = document.passages.first()
+        && start.text.lines().count() > PLAIN_LINES
+    {
+        return vec![(start.text.clone(), start.text.clone())];
+    }
     if goals.is_empty() {
         // A file of goals starts with them, whatever it calls its first section.
-        let first = || note.document.unlabelled().next().map(|passage| &*passage.text);
+        let texts = note.document.unlabelled().map(|passage| &*passage.text);
+        let first = || texts.take(2).min_by_key(|text| has_only_fields(text));
         let top = telling_top.or_else(first).or(document.top());
         let top = top.filter(|_| note.holds(Holds::Goal));
         let top = top.map(str::to_owned);

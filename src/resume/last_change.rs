@@ -40,7 +40,8 @@ pub(super) fn read<'n>(
     aged.retain(|(since, _)| Some(since.commits) == newest);
     let mut changes = Vec::new();
     for (since, note) in aged {
-        let Some(old) = state.notes.before_last_change(&note.path, since)? else { continue };
+        let Some(before) = state.notes.before_last_change(&note.path)? else { continue };
+        let Some(old) = before.committed(&note.path)? else { continue };
         let new = state.notes.current(&note.path)?.unwrap_or_default();
         if old.len().max(new.len()) <= NOTE_BYTES {
             changes.push(NoteChange { note, since, old, new });

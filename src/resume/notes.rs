@@ -48,11 +48,12 @@ pub(super) struct NoteDocument {
 impl NoteDocument {
     /// The files of instructions for agents, such as `AGENTS.md`. Each is read when it is reached.
     pub fn instructions(state: &State<'_>) -> impl Iterator<Item = Self> {
-        let read = |path: &str| {
-            let file = NoteFile { path: path.into(), holds: Holds::Rules, policy: Policy::Free };
-            read_one(state, &file, READ_BYTES).ok().flatten()
-        };
-        AGENT_FILES.into_iter().filter_map(read)
+        AGENT_FILES.into_iter().filter_map(|path| Self::of(state, path, Holds::Rules).ok()?)
+    }
+
+    /// A file that is not among the notes, read as one that `holds` that.
+    pub fn of(state: &State<'_>, path: &str, holds: Holds) -> Result<Option<Self>> {
+        read_one(state, &NoteFile { path: path.into(), holds, policy: Policy::Free }, READ_BYTES)
     }
 
     pub fn holds(&self, job: Holds) -> bool {

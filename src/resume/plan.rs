@@ -8,7 +8,7 @@ use super::stale::PlanUse;
 use super::{Block, Prelude, Section, SectionKind, full_command};
 use crate::attempt::{ActivePlan, State, name_some};
 use crate::config::CONFIG_PATH;
-use crate::memory::items::{ItemKind, WorkItem};
+use crate::memory::items::WorkItem;
 use crate::memory::text::{clip, one_line};
 
 const TITLE_BYTES: usize = 120;
@@ -85,7 +85,11 @@ fn progress(state: &State<'_>, notes: &[NoteDocument], plan_use: PlanUse) -> Vec
     }
     let Some(active) = &state.plan else {
         let has_nothing = state.records.is_empty()
-            && state.items(ItemKind::Task).is_empty()
+            && state
+                .task_lists()
+                .iter()
+                .all(|list| list.tasks.is_empty() && list.completed.is_empty())
+            && !state.notes.config.has_work()
             && notes.iter().all(|note| note.is_ours);
         let advice = "No plan yet: `git scratch plan init GOAL` writes one.";
         return Vec::from_iter((has_nothing && may_advise_notes(state)).then(|| advice.into()));

@@ -97,11 +97,9 @@ pub(super) fn latest_list<'s>(state: &'s State<'_>) -> Option<&'s TaskList> {
     }
     let age = |list: &TaskList| state.notes.work_since(&list.path).unwrap_or_default().code_commits;
     let lists = state.task_lists().iter().filter(|list| !list.tasks.is_empty());
-    let aged: Vec<_> = lists.map(|list| (list, age(list))).collect();
-    let (_, open_age) = aged.iter().find(|(list, _)| list.path == open.path)?;
-    let (newest, newest_age) = aged.iter().min_by_key(|(_, age)| *age)?;
+    let newest = lists.min_by_key(|list| age(list))?;
     let limit = if open.is_run_like(newest) { 1 } else { MOVED_ON };
-    Some(if *open_age >= newest_age + limit { newest } else { open })
+    Some(if age(open) >= age(newest) + limit { newest } else { open })
 }
 
 pub(super) fn has_work_followed(since: WorkSince) -> bool {
@@ -132,7 +130,13 @@ pub(super) fn doubt(
         LEFT_BEHIND
     };
     let is_last = items.last().is_some_and(|last| last.id == item.id);
-    let is_spare = priority == Some(LAST) || (is_last && LAST_CHECK.start(item.title.as_bytes()));
+    // In many a PRD, the criteria of the stories are the only boxes.
+    let is_prd = || {
+        items.iter().all(|other| priority_of(items, other) == Some(LAST))
+            && items.iter().any(|other| other.phase != item.phase)
+    };
+    let is_spare = (priority == Some(LAST) && !is_prd())
+        || (is_last && LAST_CHECK.start(item.title.as_bytes()));
     Some(if priority == Some(LEFTOVER) {
         "has open items only in its earlier parts".into()
     } else if is_spare && item.state == ItemState::Open && closed > 0 {

@@ -14,7 +14,8 @@ mod units;
 mod work;
 mod written;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -24,7 +25,7 @@ pub use work::ASKED_WORK;
 use crate::config::{CONFIG_PATH, Config};
 use crate::git::{Blob, FileKind, Id, Listing, Repo, Select, TreeEntry};
 
-pub use layout::AGENT_FILES;
+pub use layout::{AGENT_FILES, FileUse, use_of};
 pub use phases::PhaseFolder;
 pub use since::{LEFT_BEHIND, LONG_AGO, MOVED_ON, MUCH_CODE, WorkSince};
 pub use tasks::TaskList;
@@ -95,6 +96,8 @@ pub struct Snapshot<'a> {
     pub config: Rc<Config>,
     layer: Layer,
     edits: Edits,
+    /// What history has told of each note so far, under this commit and config.
+    ages: Rc<RefCell<HashMap<String, WorkSince>>>,
 }
 
 /// What lies on top of the commit.
@@ -118,8 +121,8 @@ impl<'a> Snapshot<'a> {
             None => DEFAULTS.with(Rc::clone),
         };
         let tree = commit.map(|commit| repo.tree_of(commit)).transpose()?;
-        let (layer, edits) = (Layer::Nothing, Edits::new());
-        Ok(Self { repo, commit, tree, branch: None, policy, config, layer, edits })
+        let (layer, edits, ages) = (Layer::Nothing, Edits::new(), Rc::default());
+        Ok(Self { repo, commit, tree, branch: None, policy, config, layer, edits, ages })
     }
 
     /// Another commit, read under this one's config.
@@ -133,7 +136,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn with_config(self, config: Rc<Config>) -> Self {
-        Self { config, ..self }
+        Self { config, ages: Rc::default(), ..self }
     }
 
     /// The index, of which `staged` lists all that will be read.

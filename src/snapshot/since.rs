@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::Snapshot;
 use crate::config::{CONFIG_PATH, file_name, is_under};
-use crate::git::{Blob, Id, Select};
+use crate::git::{Id, Select};
 use crate::memory::text::same_text;
 
 /// A note that a newer one contradicts is left behind after this many commits of code.
@@ -52,11 +52,36 @@ fn may_hold_code(folder: &str) -> bool {
 }
 
 impl Snapshot<'_> {
-    /// `path` is a note, or a folder of notes. Only first parents are followed.
+    /// `path` is a note, or a folder of notes. A merge counts as one commit, unless it brought a note that
+    /// its branch had left behind long ago.
     pub fn work_since(&self, path: &str) -> Result<WorkSince> {
-        let (repo, path) = (self.repo, path.trim_end_matches('/'));
-        let (mut since, entry) = (WorkSince::default(), self.entry(path)?);
-        let (mut next, mut changed_in) = (self.commit.filter(|_| entry.is_some()), None);
+        let path = path.trim_end_matches('/');
+        let known = self.ages.borrow().get(path).copied();
+        let since = known.map_or_else(|| self.committed_since(path), Ok)?;
+        self.ages.borrow_mut().insert(path.to_owned(), since);
+        let is_aged = since.commits + since.code_with_it > 0;
+        Ok(if is_aged && self.is_edited(path)? { WorkSince::default() } else { since })
+    }
+
+    fn committed_since(&self, path: &str) -> Result<WorkSince> {
+        let (since, merged) = self.along_first_parents(path)?;
+        let Some(branch) = merged.filter(|_| !self.repo.is_partial()) else { return Ok(since) };
+        let branch = self.at(branch)?;
+        if since.code_commits >= LONG_AGO || branch.entry(path)? != self.entry(path)? {
+            return Ok(since);
+        }
+        let (on_branch, _) = branch.along_first_parents(path)?;
+        Ok(match on_branch.code_commits >= LONG_AGO {
+            true => WorkSince { commits: since.commits + on_branch.commits, ..on_branch },
+            false => since,
+        })
+    }
+
+    /// If the last change to `path` was a merge, the branch that it merged is given too.
+    fn along_first_parents(&self, path: &str) -> Result<(WorkSince, Option<Id>)> {
+        let (repo, mut since, entry) = (self.repo, WorkSince::default(), self.entry(path)?);
+        let mut next = self.commit.filter(|_| entry.is_some());
+        let (mut changed_in, mut merged) = (None, None);
         while let Some(id) = next.filter(|_| since.commits < LOOK_BACK) {
             let commit = repo.commit(id)?;
             next = commit.parents.first().copied();
@@ -79,7 +104,7 @@ impl Snapshot<'_> {
             if former != entry {
                 since.code_with_it = code()?;
                 (since.is_first_version, since.before) = (former.is_none(), next);
-                changed_in = Some(commit.tree);
+                (changed_in, merged) = (Some(commit.tree), commit.parents.get(1).copied());
                 break;
             }
             since.commits += 1;
@@ -92,8 +117,7 @@ impl Snapshot<'_> {
         {
             since.code_commits = LEFT_BEHIND - 1;
         }
-        let is_aged = since.commits + since.code_with_it > 0;
-        Ok(if is_aged && self.is_edited(path)? { WorkSince::default() } else { since })
+        Ok((since, merged))
     }
 
     /// Whether `path` was created since the last commit of code.
@@ -137,15 +161,14 @@ impl Snapshot<'_> {
         Ok(commits.into_iter().map(|(_, subject)| subject).collect())
     }
 
-    /// The file at `path` as it was before its last change, committed or not, given the work `since`.
-    pub fn before_last_change(&self, path: &str, since: WorkSince) -> Result<Option<Blob>> {
+    /// The notes as they were before the last change to `path`, committed or not. In a partial clone,
+    /// an old version would be a round trip to the remote, and none is given.
+    pub fn before_last_change(&self, path: &str) -> Result<Option<Self>> {
         if self.is_edited(path)? {
-            return self.committed(path);
+            return Ok(Some(self.as_committed()));
         }
-        match since.before.filter(|_| !self.repo.is_partial()) {
-            Some(before) => self.at(before)?.committed(path),
-            None => Ok(None),
-        }
+        let before = self.work_since(path)?.before.filter(|_| !self.repo.is_partial());
+        before.map(|commit| self.at(commit)).transpose()
     }
 
     fn changes_more_than_text(&self, old: Id, new: Id) -> Result<bool> {

@@ -20,6 +20,8 @@ pub struct TaskList {
     /// `None` for Markdown.
     pub tracker: Option<Tracker>,
     pub tasks: Vec<WorkItem>,
+    /// The tasks that Backlog.md has moved to `completed/`. They tell of progress, and are not among `tasks`.
+    pub completed: Vec<WorkItem>,
     /// What a tracker's file says that the work is for.
     pub goal: Option<String>,
     /// Why it could not be read.
@@ -49,7 +51,7 @@ impl TaskList {
     }
 
     fn tracked(path: &str, Tracked { tracker, tasks, goal }: Tracked) -> Self {
-        Self { path: path.to_owned(), tracker: Some(tracker), tasks, goal, problem: None }
+        Self { path: path.to_owned(), tracker: Some(tracker), tasks, goal, ..Self::default() }
     }
 
     fn unreadable(path: &str, error: &anyhow::Error) -> Self {
@@ -102,7 +104,8 @@ impl Snapshot<'_> {
         lists
     }
 
-    fn task_list(&self, path: &str, bytes: &[u8]) -> Result<TaskList> {
+    /// `bytes` as the list at `path`, read as its convention has it now.
+    pub fn task_list(&self, path: &str, bytes: &[u8]) -> Result<TaskList> {
         let mut list = TaskList::parse(path, bytes, self.current_tag(path).as_deref())?;
         if list.tracker.is_none() && !self.config.is_ours(path) {
             put_leftovers_last(bytes, &mut list.tasks);
@@ -153,8 +156,12 @@ impl Snapshot<'_> {
         let put_away = self.files(Select { folder, file: &is_stored })?;
         // A task that was moved away stays in the commit until the move is committed.
         let moved: HashSet<_> = put_away.iter().map(|path| file_name(path)).collect();
-        let files = files.iter().filter(|(path, _)| !moved.contains(file_name(path)));
-        let files = files.map(|(path, bytes)| (&**path, &**bytes));
-        Ok(TaskList::tracked(folder_of(first), trackers::read_backlog(files, &put_away)))
+        let files = files.iter().map(|(path, bytes)| (&**path, &**bytes));
+        let live = files.clone().filter(|(path, _)| !moved.contains(file_name(path)));
+        let completed = files.filter(|(path, _)| is_under(path, &stores[0]));
+        Ok(TaskList {
+            completed: trackers::read_backlog(completed, &[]).tasks,
+            ..TaskList::tracked(folder_of(first), trackers::read_backlog(live, &put_away))
+        })
     }
 }

@@ -43,6 +43,7 @@ mod resume_lagging;
 mod resume_layouts;
 mod resume_next;
 mod resume_over;
+mod resume_progress;
 mod resume_quoting;
 mod resume_shapes;
 mod resume_sources;

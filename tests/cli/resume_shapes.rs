@@ -28,16 +28,6 @@ fn a_pointer_at_finished_work_gives_way_to_later_work_that_is_finished_too() {
 }
 
 #[test]
-fn a_list_that_the_work_has_moved_on_to_says_what_is_next() {
-    for (commits, next) in [(2, "Paint"), (3, "Ring")] {
-        let repo = with_notes(&[("IMPLEMENTATION_PLAN.md", "- [x] Sand\n- [ ] Paint\n")]);
-        build(&repo, commits);
-        commit(&repo, "tasks/todo.md", "- [x] Draw\n- [ ] Ring");
-        assert_next(&repo, next);
-    }
-}
-
-#[test]
 fn the_goal_and_the_progress_come_from_the_list_that_the_work_moved_on_to() {
     let run = |goal: &str, passes: bool| {
         format!(

@@ -203,3 +203,76 @@ fn the_goal_of_a_list_of_flags_may_be_that_of_its_project_but_is_not_main() {
     assert_eq!(goal(r#""project": {"name": "Oven", "purpose": "Bake bread"}"#), "Bake bread");
     assert_eq!(goal(r#""branchName": "main", "project": "Oven""#), "Oven");
 }
+
+#[test]
+fn a_heading_may_advise_what_is_next_or_name_it() {
+    for (section, next) in [
+        ("## Recommended next move\n- Ring\n", Some("Ring")),
+        ("## What to do next\n- Ring\n", Some("Ring")),
+        ("## Next phase: Ring the bell at zero\n- Cast it\n", Some("Ring the bell at zero")),
+        ("## Next steps\n### Must do\n\n- Ring\n- Paint\n", Some("Ring")),
+        ("## Next steps\n**Sound**\n\n- Ring\n- Paint\n", Some("Sound: Ring")),
+        ("## Next steps\n- Paint (done).\n- Ring\n", Some("Ring")),
+        ("## Backlog\n1. Ring\n", Some("Ring")),
+        ("## Backlog\n1. Paint\n## Next\n- Ring\n", Some("Ring")),
+        ("## Next phase: Ring\n", Some("Ring")),
+        ("## Next phase: Paint the oven door red ✅ DONE\n## Next\n- Ring\n", Some("Ring")),
+        ("## Next steps: week 2\n- Ring\n", Some("Ring")),
+        ("## Next steps\n- Paint (Done)\n- Call next(done)\n", Some("Call next(done)")),
+        ("## Next steps\nNone.\n## Backlog\n1. Ring\n", None),
+        ("## Next.js build plan\n- Ring\n", None),
+        ("## Next.js: the app router\n- Ring\n", None),
+        ("## Recommended Next.js version\n- Ring\n", None),
+    ] {
+        let repo = with_notes(&[("HANDOFF.md", &format!("# Oven\n{section}"))]);
+        assert_eq!(repo.prelude()["next"]["title"].as_str(), next, "{section}");
+    }
+}
+
+#[test]
+fn advice_at_the_end_of_a_log_does_not_hide_its_last_session() {
+    let session =
+        "# Oven\n## Session 1 - 2026-02-02\n- Worked\n## Session 2 - 2026-02-03\n- Next: Ring\n";
+    for (last, next) in [("How to use this file", Some("Ring")), ("Mended the door", None)] {
+        let repo = with_notes(&[("SESSION_NOTES.md", &format!("{session}## {last}\n- Words\n"))]);
+        assert_eq!(repo.prelude()["next"]["title"].as_str(), next);
+    }
+}
+
+#[test]
+fn the_goal_is_the_text_that_says_what_the_work_is() {
+    let goal = "A timer for ovens";
+    let plain = format!("{goal}\n{}# Fixed prompts\nPROMPTS = 1\n", "More on it.\n".repeat(30));
+    let role = format!(
+        "## Context\nYou are Ralph, an autonomous agent that writes and tests code, and works on this project. {goal}, which rings at zero.\n\
+         ## Requirements\n- Use Rust\n"
+    );
+    for (path, text) in [
+        (".planning/PROJECT.md", format!("# Oven\n{goal}\n## Project identity\n| Name | Oven |\n")),
+        (
+            "memory-bank/projectbrief.md",
+            format!("# Oven\n## Data\n**Owner:** us\n## Idea\n{goal}\n"),
+        ),
+        (
+            ".planning/PROJECT.md",
+            format!("# Oven\n# Last updated: 2026-01-05\n## Overview\n{goal}\n"),
+        ),
+        (".taskmaster/docs/prd.txt", plain),
+        (".ralph/PROMPT.md", role),
+    ] {
+        let shown = with_notes(&[(path, &text)]).resume().stdout;
+        let section = shown.split("# Goal\n").nth(1).and_then(|rest| rest.split("\n# ").next());
+        assert!(section.is_some_and(|section| section.contains(goal)), "{shown}");
+    }
+}
+
+#[test]
+fn execplans_may_be_sorted_into_folders_by_how_far_they_are() {
+    let plan = "# Oven\n## Progress\n- [x] Draw\n- [ ] Ring\n";
+    for (active, done) in [("execplans/active", "execplans/archive"), ("in_progress", "done")] {
+        let (active, done) = (format!(".agent/{active}/bell.md"), format!(".agent/{done}/dial.md"));
+        let repo = with_notes(&[(&active, plan), (&done, &plan.replace("Ring", "Paint"))]);
+        assert_eq!(repo.prelude()["next"]["title"], "Ring");
+        repo.scratch(&["init", "--dry-run"]).says(&active).says(&done.replace("dial", "*"));
+    }
+}

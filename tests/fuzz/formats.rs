@@ -16,6 +16,7 @@ use crate::memory::design::decisions;
 use crate::memory::design::index::Index;
 use crate::memory::design::progress::StageState;
 use crate::memory::design::table::{RowEdit, Table};
+use crate::memory::ledger;
 use crate::memory::passage::Document;
 use crate::memory::text::{lines, printable};
 use crate::memory::yaml;
@@ -52,7 +53,7 @@ pub fn text(bytes: &[u8]) {
     lines(bytes).filter_map(|line| Stamp::find(line.text)).map(Stamp::instant).for_each(drop);
     let document = Document::parse(bytes);
     drop((document.stated_goal(), document.next(), document.all_on_next(), document.constraints()));
-    drop(yaml::as_markdown(&text));
+    drop((document.backlog(), ledger::done_of_last_plan(bytes), yaml::as_markdown(&text)));
     assert_eq!(yaml::without_comments(bytes).len(), bytes.len());
     assert!(!printable(bytes).contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
     if let Ok(config) = Config::parse(bytes) {

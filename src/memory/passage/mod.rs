@@ -11,7 +11,7 @@ use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::decode;
 use headings::as_markdown;
 use labelled::{each_labelled_next, labelled, labelled_next};
-use topic::{is_unit, names_what_is_next, telling_title};
+use topic::{announced_next, is_unit, names_what_is_next, telling_title};
 
 pub use template::{filled, without_empty_sections};
 pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope};
@@ -106,7 +106,12 @@ impl Document {
                     passage.topic = Some(Topic::Goal);
                     passage.text = decode(goal);
                 }
-                // So does "Current task: ship it", if nothing stands below it.
+                // "Next phase: ship it" names the work, and its text tells more.
+                if let Some(next) = announced_next(node.text) {
+                    (passage.topic, passage.is_named) = (Some(Topic::Next), true);
+                    passage.text = format!("{next}\n\n{}", passage.text).trim_end().into();
+                }
+                // "Current task: ship it" is the state, if nothing stands below it.
                 let value = key_and_value(node.text).filter(|(name, _)| PRESENT.name(name));
                 if let Some((name, value)) = value.filter(|_| passage.text.is_empty()) {
                     (passage.heading, passage.text) = (plain(name), plain(value));
@@ -231,6 +236,13 @@ impl Document {
     pub fn awaited(&self) -> Option<String> {
         let status = self.on(Topic::State).find_map(|state| labelled(&state.text, OWN_STATUS))?;
         AWAITING.start(status.as_bytes()).then_some(status)
+    }
+
+    /// The text of its section "Backlog", unless it has other words on what is next.
+    pub fn backlog(&self) -> Option<String> {
+        let is_backlog = |passage: &&Passage| Names("backlog").name(passage.heading.as_bytes());
+        let backlog = self.unlabelled().find(is_backlog).filter(|_| self.all_on_next().is_empty());
+        backlog.map(|passage| passage.text.clone())
     }
 
     /// What a step or a dated part says is next, if only one does.

@@ -2,7 +2,7 @@
 
 use super::template::is_placeholder;
 use crate::memory::date::WrittenDate;
-use crate::memory::label::{Label, Names, plain, words};
+use crate::memory::label::{ItemState, Label, Names, key_and_value, plain, words};
 
 /// What a section with a known name holds, in whichever file it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,13 +106,15 @@ pub const OUT_OF_SCOPE: Names = Names(
 /// Rules for keeping the file itself, which say nothing of the work.
 const UPKEEP: Names = Names("curation rules|entry rules");
 const NEXT: Names = Names(
-    "next|next step*|next action*|next up|up next|next task|next session|next gate|next priorit*|next agent should|immediate next*|下一步|下一步建议|下次继续|次のステップ|siguiente|próximo|próximo paso|próximo passo",
+    "next|next step*|next action*|next up|up next|next task|next session|next gate|next priorit*|next agent should|immediate next*|next fixes|next pass|do next|what to do next|下一步|下一步建议|下次继续|次のステップ|siguiente|próximo|próximo paso|próximo passo",
 );
 /// What may be next, as "Next.js" and "Next release" are not.
 const WORK_KINDS: Names = Names(
     "step*|action*|task*|slice|milestone|story|feature*|phase|goal*|item*|work|move|focus|priorit*|module|iteration|sprint|\
      plan|plans|backlog",
 );
+/// Words that may stand before "next": "Recommended next move".
+const ADVISED: &str = "recommended |suggested |proposed |planned |immediate |highest priority ";
 /// Words that may stand before a name without changing it: "Project overview".
 const QUALIFIERS: &str = "project |product |core |main |overall |the |our |current |\
                           项目|項目|产品|核心|プロジェクトの|プロジェクト|프로젝트 ";
@@ -172,10 +174,20 @@ impl Topic {
 /// Whether a heading or a label is one of [`NEXT`], or a short name such as "Next build slice".
 pub(super) fn names_what_is_next(name: &[u8]) -> bool {
     let name = words(name);
+    let name = ADVISED.split('|').find_map(|advised| name.strip_prefix(advised)).unwrap_or(&name);
     let kind = name.strip_prefix("next ").filter(|kind| kind.split(' ').count() <= 3);
+    let kind = kind.filter(|kind| !kind.starts_with("js "));
     NEXT.name(name.as_bytes())
         || name.starts_with("next session should ")
         || kind.is_some_and(|kind| WORK_KINDS.occur_in(kind.as_bytes()))
+}
+
+/// The "Ship it" of a heading such as "Next phase: Ship it". After "Next steps:" stands a subtitle.
+pub(super) fn announced_next(heading: &[u8]) -> Option<String> {
+    let (name, value) = key_and_value(heading)?;
+    let is_one_thing = names_what_is_next(name) && !words(name).ends_with('s');
+    let is_done = ItemState::of_title(value) == Some(ItemState::Done);
+    (is_one_thing && !value.is_empty() && !is_done).then(|| plain(value))
 }
 
 /// The section under a heading such as "Goals / Non-goals" starts with what is wanted.
@@ -193,7 +205,7 @@ fn is_step(heading: &[u8]) -> bool {
 /// Whether `heading` starts a step or a dated entry.
 pub(super) fn is_unit(heading: &[u8]) -> bool {
     is_step(heading)
-        || WrittenDate::find(heading).is_some()
+        || (WrittenDate::find(heading).is_some() && !Names("last updated").start(heading))
         || Names("session|user story").start(heading)
 }
 

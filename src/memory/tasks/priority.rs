@@ -15,7 +15,7 @@ const LATER: Names = Names(
 );
 /// Boxes that say when the work is good, and are ticked after it.
 const CRITERIA: Names = Names(
-    "acceptance criteria|success criteria|definition of done|review checklist|verification checklist|quality gates|\
+    "acceptance criteria|success criteria|success criteria validation|definition of done|review checklist|verification checklist|quality gates|\
      security review|security checklist",
 );
 

@@ -6,7 +6,7 @@ use super::Next;
 use crate::attempt::State;
 use crate::memory::label::words;
 use crate::resume::stale::outdated;
-use crate::snapshot::{LEFT_BEHIND, WorkSince};
+use crate::snapshot::{LEFT_BEHIND, MOVED_ON, WorkSince};
 
 pub(super) struct NextClaim {
     pub next: Next,
@@ -32,6 +32,16 @@ impl NextClaim {
     pub fn aged(path: &str, next: Next, since: WorkSince) -> Self {
         let doubt = (since.code_commits >= LEFT_BEHIND).then(|| outdated(since));
         Self { next, path: path.to_owned(), since, doubt, remark: None }
+    }
+
+    /// A warning for a claim that is believed, though it is old enough to be wrong about as often as right.
+    pub fn caveat(&self) -> Option<String> {
+        (self.remark.is_none() && self.since.code_commits >= MOVED_ON).then(|| {
+            format!(
+                "The code has moved on since {} changed, so check that this is still to do.",
+                self.path
+            )
+        })
     }
 
     /// The `newest` words replace older ones. An item keeps its id for the commands, and is led by them.

@@ -77,6 +77,9 @@ impl ItemList<'_> {
 
     fn close_spent(&mut self, state: &State<'_>) -> Result<()> {
         spent::close(self.items.to_mut(), self.tracker);
+        // A task that was begun has shown that it need not wait.
+        let begun = self.items.to_mut().iter_mut().filter(|item| item.state == ItemState::Doing);
+        begun.filter(|_| self.tracker.is_some()).for_each(|item| item.after.clear());
         let first = next_ready(&self.items).filter(|first| spent::lacks_only_a_commit(first));
         if let Some(id) = first.map(|first| first.id.clone())
             && !state.notes.is_edited(self.path)?

@@ -124,8 +124,9 @@ pub(super) fn gather(
     prelude: &mut Prelude,
 ) {
     let claim = prelude.or_warn(find(state, notes, changes, prelude.plan_use)).flatten();
-    let remark =
-        claim.as_ref().filter(|claim| claim.doubt.is_none()).and_then(|c| c.remark.clone());
+    let trusted = claim.as_ref().filter(|claim| claim.doubt.is_none());
+    let remark = trusted.and_then(|claim| claim.remark.clone());
+    let caveat = trusted.and_then(NextClaim::caveat);
     let (next, doubted) = match claim {
         Some(NextClaim { next, path, doubt: Some(doubt), .. }) => {
             let title = clip_masked(&next.title.unwrap_or_default(), TITLE_BYTES);
@@ -156,6 +157,7 @@ pub(super) fn gather(
         title,
         text.as_deref().and_then(where_ticks_end),
         text.map(|text| text.trim_end().to_owned()),
+        caveat,
         doubted
             .or_else(|| why_no_item(state, notes, prelude.plan_use, is_known))
             .filter(|_| kind.is_none()),
@@ -203,7 +205,9 @@ fn why_no_item(
     let mut kinds =
         kinds.into_iter().filter(|kind| plan_use == PlanUse::Followed || *kind == ItemKind::Task);
     let has_steps = !state.items(ItemKind::Step).is_empty();
-    let has_notes = !state.records.is_empty() || notes.iter().any(|note| !note.holds(Holds::Log));
+    let has_notes = !state.records.is_empty()
+        || state.notes.config.has_work()
+        || notes.iter().any(|note| !note.holds(Holds::Log));
     let text = if state.is_finished {
         return None;
     } else if kinds

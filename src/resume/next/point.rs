@@ -24,7 +24,7 @@ const DATED: Names = Names("last updated|updated|date");
 /// Headings under "Next" that only sort its points.
 const GROUPS: Names = Names(
     "immediate|immediate tasks|immediate actions|immediate priorities|short term|high priority|priority|\
-     ready to start|短期|中期",
+     immediate actions required|must do|ready to start|inmediato|短期|中期",
 );
 
 /// The first point of `text` that is not done and does not just lead to a list, unless it says that
@@ -57,8 +57,8 @@ pub(super) fn first_point(text: &str, is_committed: bool) -> Option<String> {
 /// The `point` on `line` with the lines `below` that wrap it or, if it only heads a list, with the first open
 /// item of that.
 fn with_its_rest(line: &str, point: &str, below: Lines<'_>) -> String {
-    let below = below.take(LINES_BELOW);
     let is_heading = line.starts_with("**") && line.ends_with("**");
+    let below = below.skip_while(|next| is_heading && next.is_empty()).take(LINES_BELOW);
     if !is_heading && !point.ends_with([':', '：']) {
         let wrapped = below.take_while(|rest| goes_on(rest.trim_start()));
         return wrapped.fold(point.to_owned(), |whole, rest| whole + " " + &plain(rest.as_bytes()));
@@ -80,6 +80,8 @@ fn goes_on(line: &str) -> bool {
 
 fn is_ticked_off(item: Item<'_>) -> bool {
     item.is_ticked()
+        || (item.checkbox.is_none()
+            && plain(item.text).to_lowercase().trim_end_matches('.').ends_with(" (done)"))
         || ItemState::set_aside(item.text) == Some(ItemState::Skipped)
         || ItemState::shown_in(item.text) == Some(ItemState::Done)
 }

@@ -32,17 +32,15 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
     let mut closings: Vec<_> = items.iter().filter_map(|item| item.closed_at.clone()).collect();
     closings.sort();
     let long_ago = closings.iter().nth_back(CLOSED_MEANWHILE - 1);
-    let markdown_ticks = tracker.is_none().then(|| ticked_ids(items));
+    let markdown_ticks = tracker.is_none().then(|| ticked_numbers(items));
     for (at, item) in items.iter_mut().enumerate() {
         if item.is_closed() || parts_left[at] {
             continue;
         }
-        let is_met =
-            tracker == Some(Tracker::Backlog) && Boxes::of(item.text.as_bytes()).are_all_ticked();
         let is_forgotten = item.state == ItemState::Doing
             && item.changed_at.as_ref().zip(long_ago).is_some_and(|(own, then)| own < then);
         if closed_in_parts[at]
-            || is_met
+            || is_met(item, tracker)
             || is_forgotten
             || NO_WORK.name(item.title.as_bytes())
             || markdown_ticks.as_ref().is_some_and(|ids| is_report(item, ids))
@@ -52,24 +50,36 @@ pub(super) fn close(items: &mut [WorkItem], tracker: Option<Tracker>) {
     }
 }
 
+/// Whether all the boxes below `item` are ticked, where it is a task of Backlog.md or an open box itself.
+fn is_met(item: &WorkItem, tracker: Option<Tracker>) -> bool {
+    let below = item.text.split_once('\n').unwrap_or_default().1;
+    let is_open_box = || item.state == ItemState::Open && heading_of(item).is_none();
+    tracker.map_or_else(is_open_box, |tracker| tracker == Tracker::Backlog)
+        && Boxes::of(below.as_bytes()).are_all_ticked()
+}
+
 /// Whether `item` is a heading that asks for no work: one such as "Project overview" or "Task 5 completion
 /// report", or one without boxes that has the number of a ticked box.
-fn is_report(item: &WorkItem, ticked_ids: &HashSet<String>) -> bool {
+fn is_report(item: &WorkItem, ticked_numbers: &HashSet<String>) -> bool {
     let Some(heading) = heading_of(item) else { return false };
     let has_separator = heading.trim_end_matches(':').contains([':', '—', '–', '-', '.']);
     match Label::parse(heading.as_bytes()) {
         Some(label) if !label.unit.is_empty() => {
             TEMPLATE_PHASES.name(label.title.as_bytes())
                 || (!has_separator && REPORT.name(label.title.as_bytes()))
-                || (ticked_ids.contains(&label.id) && !Boxes::of(item.text.as_bytes()).any())
+                || (ticked_numbers.contains(&label.id) && !Boxes::of(item.text.as_bytes()).any())
         }
         _ => is_preface(item),
     }
 }
 
-fn ticked_ids(items: &[WorkItem]) -> HashSet<String> {
-    let ticked = items.iter().filter(|item| item.is_closed() && heading_of(item).is_none());
-    ticked.map(|item| item.id.clone()).collect()
+/// The numbers that stand on ticked boxes. A box has another id if a heading above it has taken its number.
+fn ticked_numbers(items: &[WorkItem]) -> HashSet<String> {
+    let number = |item: &WorkItem| {
+        let line = Item::parse(item.text.lines().next()?.as_bytes())?;
+        Some(Label::parse(line.text).map_or_else(|| item.id.clone(), |label| label.id))
+    };
+    items.iter().filter(|item| item.is_closed()).filter_map(number).collect()
 }
 
 /// The first line of `item`, unless that is in a list.

@@ -9,6 +9,7 @@ use crate::attempt::{Record, State};
 use crate::config::Holds;
 use crate::memory::entry::Field;
 use crate::memory::items::{WorkItem, next_ready};
+use crate::memory::label::Names;
 use crate::memory::passage::{Document, Topic};
 use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
 use crate::resume::notes::NoteDocument;
@@ -19,6 +20,8 @@ use crate::snapshot::MOVED_ON;
 
 /// So many entries of a log may belong to its last session.
 const NEWEST: usize = 3;
+/// A section that ends a log and is no entry.
+const ADVICE: Names = Names("how to use this|how to update this|entry template|session template");
 
 /// `finished` are the lists that have no work left.
 pub(super) fn claims(
@@ -72,7 +75,7 @@ pub(super) fn last_note<'s>(state: &'s State<'_>) -> Result<Option<&'s str>> {
 }
 
 /// Each file with its words: the state, the newest entry, other working files and lessons, then the
-/// boxes of the state or of a log without entries, and the state's status.
+/// boxes of the state or of a log without entries, the state's status, and a backlog.
 fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, String)> {
     let of_note = |note: &NoteDocument| Some((note.path.clone(), next_in_note(note)?));
     let of_log = || Some((state.notes.config.log.path.to_string(), next_in_log(state)?));
@@ -91,6 +94,8 @@ fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, St
     let keepers = states().chain(notes.iter().filter(is_shapeless));
     said.extend(keepers.filter_map(|note| Some((note.path.clone(), first_open_box(note)?))));
     said.extend(states().filter_map(|note| Some((note.path.clone(), note.document.awaited()?))));
+    let keepers = states().chain(notes.iter().filter(has_lessons));
+    said.extend(keepers.filter_map(|note| Some((note.path.clone(), note.document.backlog()?))));
     said
 }
 
@@ -102,7 +107,8 @@ fn next_in_note(note: &NoteDocument) -> Option<String> {
 /// What the newest entry says is next. Some logs have a section for that beside their entries: it
 /// counts if it is one of the newest, or the only one and at the other end.
 fn next_in_log(state: &State<'_>) -> Option<String> {
-    let newest = state.records.last().filter(|record| record.attempt().is_none())?.entry().text();
+    let newest = state.records.iter().rfind(|record| !ADVICE.start(record.entry().heading));
+    let newest = newest.filter(|record| record.attempt().is_none())?.entry().text();
     let entry = Document::parse(newest.split_once('\n').unwrap_or_default().1.as_bytes());
     let in_entry = entry.next().or_else(|| entry.next_in_a_detail());
     if in_entry.is_some() || is_kept_by_commands(state, &state.notes.config.log.path) {

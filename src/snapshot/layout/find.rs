@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 
 use super::proof::{FilePlace, has_dated_entry, is_an_agents_own};
-use super::{LAYOUTS, Layout, LayoutFile};
+use super::{FileUse, LAYOUTS, Layout, LayoutFile};
 use crate::config::{Glob, Holds, Policy, RepoPath, WORK, file_name, folder_of};
 use crate::git::Select;
 use crate::memory::label::ItemState;
@@ -106,6 +106,12 @@ fn readings(path: &str) -> impl Iterator<Item = (&str, &str, (usize, usize))> {
 
 fn file_at((layout, file): (usize, usize)) -> &'static LayoutFile {
     &LAYOUTS[layout].files[file]
+}
+
+/// What a layout uses the file at `path` for.
+pub fn use_of(path: &str) -> Option<FileUse> {
+    let mut files = readings(path).map(|(_, rest, position)| (file_at(position), rest));
+    files.find_map(|(file, rest)| file.used_as.filter(|_| file.names(rest)))
 }
 
 impl LayoutFile {

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 pub(super) use find::is_about_its_folder;
-pub use find::{AGENT_FILES, Place, SearchDepth};
+pub use find::{AGENT_FILES, Place, SearchDepth, use_of};
 pub(super) use proof::is_dated;
 pub use propose::{extend, propose};
 
@@ -77,6 +77,7 @@ struct LayoutFile {
     undated: Option<Holds>,
     /// What it holds as well, or in place of rules, if it shows work as done.
     ticked: Option<Holds>,
+    used_as: Option<FileUse>,
     proof: Option<Proof>,
     /// Words of which any one in its text is proof.
     #[serde(default)]
@@ -86,6 +87,16 @@ struct LayoutFile {
     always: bool,
     /// Its policy at the top or in a package, in place of `living`.
     policy: Option<Policy>,
+}
+
+/// What a convention uses a file for, where that changes how it is read.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileUse {
+    /// It lists the steps of a plan that are done, and the plan is never ticked.
+    Ledger,
+    /// While it holds rules, it explains how to write a plan, and its goal is that of a sample.
+    Guide,
 }
 
 /// What it takes to tell a note from another file of that name. Each accepts a file in an agent's
