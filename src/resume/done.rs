@@ -106,11 +106,11 @@ fn newly_done<'t>(notes: &Snapshot<'_>, list: &'t TaskList) -> Result<Vec<&'t Wo
     if has_times || list.path.ends_with('/') || !list.tasks.iter().any(|task| is_done(&task)) {
         return Ok(Vec::new());
     }
-    let mut version = notes.clone();
+    let (mut version, tag) = (notes.clone(), notes.current_tag(&list.path));
     for _ in 0..VERSIONS {
         let Some(earlier) = version.before_last_change(&list.path)? else { break };
         let Some(bytes) = earlier.committed(&list.path)? else { break };
-        let Ok(before) = notes.task_list(&list.path, &bytes) else { break };
+        let Ok(before) = TaskList::parse(&list.path, &bytes, tag.as_deref()) else { break };
         let known: HashSet<_> =
             before.tasks.iter().filter(is_done).map(|task| &task.title).collect();
         let done = list.tasks.iter().rev().filter(is_done);

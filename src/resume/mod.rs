@@ -125,16 +125,18 @@ pub fn follows_plan(state: &State<'_>) -> Result<bool> {
     Ok(stale::plan_use(state, &notes)? == stale::PlanUse::Followed)
 }
 
-/// Whether the prelude offers a task though the plan has a step ready, since the work has moved on from the plan.
-pub fn prefers_tasks(state: &State<'_>) -> Result<bool> {
-    if state.next_of(ItemKind::Step).is_none() || state.next_of(ItemKind::Task).is_none() {
-        return Ok(false);
-    }
+/// Like [`follows_plan`], but false also where the prelude offers a task though a step is ready.
+pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
     let mut prelude = Prelude::default();
     let notes = notes::read(state, &mut prelude);
-    prelude.plan_use = stale::plan_use(state, &notes)?;
+    if stale::plan_use(state, &notes)? != stale::PlanUse::Followed {
+        return Ok(false);
+    }
+    if state.next_of(ItemKind::Step).is_none() || state.next_of(ItemKind::Task).is_none() {
+        return Ok(true);
+    }
     next::gather(state, &notes, &[], &mut prelude);
-    Ok(prelude.next.is_some_and(|next| next.kind == Some(ItemKind::Task)))
+    Ok(prelude.next.is_none_or(|next| next.kind != Some(ItemKind::Task)))
 }
 
 fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {

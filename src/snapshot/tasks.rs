@@ -104,8 +104,7 @@ impl Snapshot<'_> {
         lists
     }
 
-    /// `bytes` as the list at `path`, read as its convention has it now.
-    pub fn task_list(&self, path: &str, bytes: &[u8]) -> Result<TaskList> {
+    fn task_list(&self, path: &str, bytes: &[u8]) -> Result<TaskList> {
         let mut list = TaskList::parse(path, bytes, self.current_tag(path).as_deref())?;
         if list.tracker.is_none() && !self.config.is_ours(path) {
             put_leftovers_last(bytes, &mut list.tasks);
@@ -142,7 +141,7 @@ impl Snapshot<'_> {
     }
 
     /// The list that Task Master is set to.
-    fn current_tag(&self, path: &str) -> Option<String> {
+    pub fn current_tag(&self, path: &str) -> Option<String> {
         let state = path.ends_with("tasks.json").then(|| format!("{}state.json", home_of(path)))?;
         let state: serde_json::Value = serde_json::from_slice(&self.current(&state).ok()??).ok()?;
         Some(state["currentTag"].as_str()?.to_owned())

@@ -224,26 +224,18 @@ fn block_for_human<'i>(
     notebook: &Notebook,
     dropped: &[&'i WorkItem],
 ) -> Result<Option<&'i WorkItem>> {
+    let status = || notebook.repo.status();
     for item in dropped {
-        let is_closed = || {
-            let state = attempt::State::here(notebook)?;
-            anyhow::Ok(state.same_item(item).is_some_and(WorkItem::is_closed))
-        };
-        let change = |verb| {
-            let state = attempt::State::here(notebook)?;
-            let Some(now) = state.same_item(item) else { return Ok(None) };
-            attempt::apply(notebook, &state, now, verb, || notebook.repo.status())
-        };
-        if !is_closed()? {
-            continue;
-        }
-        change(Verb::Reopen(None))?;
+        let state = attempt::State::here(notebook)?;
+        let Some(closed) = state.same_item(item).filter(|now| now.is_closed()) else { continue };
+        attempt::apply(notebook, &state, closed, Verb::Reopen(None), status)?;
+        let state = attempt::State::here(notebook)?;
         // A task with parts opens when one of them does.
-        if !is_closed()? {
+        if let Some(open) = state.same_item(item).filter(|now| !now.is_closed()) {
             let why = item.skipped.as_deref().unwrap_or("no reason was given");
             let why =
                 format!("it has a check, so only a human may drop it; the agent wanted to: {why}");
-            change(Verb::Block(&why))?;
+            attempt::apply(notebook, &state, open, Verb::Block(&why), status)?;
         }
     }
     let state = attempt::State::here(notebook)?;

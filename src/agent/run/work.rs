@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::outcome::{Stop, StopCause};
-use crate::attempt::{ActivePlan, State};
+use crate::attempt::State;
 use crate::config::Role;
 use crate::error::fail;
 use crate::git::Select;
@@ -44,15 +44,21 @@ pub struct Worklist {
     archive: HashSet<String>,
 }
 
-/// The active plan, if the loop takes its steps. It takes none from a plan that `resume` passes over,
-/// nor from one outside any unit of work if `resume` offers a task instead.
-fn plan_to_follow<'s>(state: &'s State<'_>, wants_tasks: bool) -> Result<Option<&'s ActivePlan>> {
-    let plan = state.plan.as_ref().filter(|_| !state.is_finished && !wants_tasks);
-    let Some(active) = plan.filter(|active| !active.plan.steps.is_empty()) else { return Ok(None) };
-    let is_of_a_unit = state.notes.config.work_of(&active.path).is_some();
-    let is_followed =
-        resume::follows_plan(state)? && (is_of_a_unit || !resume::prefers_tasks(state)?);
-    Ok(is_followed.then_some(active))
+/// Whether the loop takes the steps of the active plan. It takes none from a plan that `resume` passes
+/// over, nor from one outside any unit of work if `resume` offers a task instead.
+fn takes_steps(state: &State<'_>, wants_tasks: bool) -> Result<bool> {
+    if wants_tasks || state.is_finished || state.items(ItemKind::Step).is_empty() {
+        return Ok(false);
+    }
+    if is_plan_of_a_unit(state) {
+        resume::follows_plan(state)
+    } else {
+        resume::puts_plan_first(state)
+    }
+}
+
+fn is_plan_of_a_unit(state: &State<'_>) -> bool {
+    state.plan.as_ref().is_some_and(|active| state.notes.config.work_of(&active.path).is_some())
 }
 
 /// The unit of work that the loop has to keep to, or the active one would move on when a turn closes its
@@ -60,14 +66,14 @@ fn plan_to_follow<'s>(state: &'s State<'_>, wants_tasks: bool) -> Result<Option<
 pub fn unit_to_keep(notebook: &Notebook, wants_tasks: bool) -> Result<Option<String>> {
     let Some(work) = notebook.config.work() else { return Ok(None) };
     let state = State::here(notebook)?;
-    let is_outside = |active: &ActivePlan| notebook.config.work_of(&active.path).is_none();
-    Ok((!plan_to_follow(&state, wants_tasks)?.is_some_and(is_outside)).then(|| work.name.clone()))
+    let needs_unit = is_plan_of_a_unit(&state) || !takes_steps(&state, wants_tasks)?;
+    Ok(needs_unit.then(|| work.name.clone()))
 }
 
 impl Worklist {
     /// The active plan, or the tasks if they are wanted or if `resume` takes no step from the plan.
     pub fn choose(state: &State<'_>, notebook: &Notebook, wants_tasks: bool) -> Result<Self> {
-        if plan_to_follow(state, wants_tasks)?.is_some() {
+        if takes_steps(state, wants_tasks)? {
             return Self::read(ItemKind::Step, state, notebook);
         }
         let plan = state.plan.as_ref().filter(|_| !state.is_finished && !wants_tasks);
