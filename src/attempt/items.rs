@@ -1,11 +1,13 @@
 //! The attempt's steps and tasks together: what is next, and whether all is done.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::replay::{events, play_on_tasks};
 use super::{State, name_some};
 use crate::error::fail;
-use crate::memory::items::{ItemKind, WorkItem, find_item, next_ready, order_warnings};
+use crate::memory::items::{ItemKind, WorkItem, find_item, id_in, next_ready, order_warnings};
 use crate::memory::label::{ItemState, words};
 use crate::snapshot::TaskList;
 
@@ -24,6 +26,7 @@ impl State<'_> {
     pub fn task_lists(&self) -> &[TaskList] {
         self.tasks.get_or_init(|| {
             let (mut lists, mut events) = (self.notes.task_lists(), events(self.records.iter()));
+            mark_shared_ids(&mut lists);
             events.retain(|record| {
                 record.entry().item().is_some_and(|(kind, _)| kind == ItemKind::Task)
             });
@@ -40,31 +43,28 @@ impl State<'_> {
         lists.min_by_key(|list| (list.tasks.iter().all(WorkItem::is_closed), list.tasks.is_empty()))
     }
 
-    /// Several lists may use one id, and the list that is worked on has the first right to it.
-    fn find_task(
-        &self,
-        find: impl Fn(&[WorkItem]) -> Option<&WorkItem>,
-    ) -> Option<(&TaskList, &WorkItem)> {
-        let mut lists = self.task_list().into_iter().chain(self.task_lists());
-        lists.find_map(|list| Some((list, find(&list.tasks)?)))
+    /// The list at `path` or, without one, every list, led by the one that is worked on.
+    fn lists_at(&self, path: Option<&str>) -> impl Iterator<Item = &TaskList> {
+        let lists = self.task_list().into_iter().chain(self.task_lists());
+        lists.filter(move |list| path.is_none_or(|path| list.path == path))
     }
 
-    /// Of lists that have a task of the same id and title, one with the same text too comes first.
-    fn find_same_task(&self, task: &WorkItem) -> Option<(&TaskList, &WorkItem)> {
-        let exact =
-            self.find_task(|tasks| find_same(tasks, task).filter(|same| same.text == task.text));
-        exact.or_else(|| self.find_task(|tasks| find_same(tasks, task)))
+    /// The task that is named as `ID` or as `LIST:ID`.
+    fn task(&self, name: &str) -> Option<&WorkItem> {
+        let mut lists = self.task_lists().iter();
+        let in_named_list = lists.find_map(|list| find_item(&list.tasks, id_in(&list.path, name)?));
+        in_named_list.or_else(|| self.lists_at(None).find_map(|list| find_item(&list.tasks, name)))
     }
 
     pub(super) fn list_of(&self, task: &WorkItem) -> Option<&TaskList> {
-        self.find_same_task(task).map(|(list, _)| list)
+        self.lists_at(task.list.as_deref()).find(|list| find_same(&list.tasks, task).is_some())
     }
 
     /// An `item` of another state as this one has it, unless it was reworded or has gone to the archive.
     pub fn same_item(&self, item: &WorkItem) -> Option<&WorkItem> {
         match item.kind {
             ItemKind::Step => find_same(self.items(item.kind), item),
-            ItemKind::Task => self.find_same_task(item).map(|(_, task)| task),
+            ItemKind::Task => find_same(&self.list_of(item)?.tasks, item),
         }
     }
 
@@ -113,7 +113,7 @@ impl State<'_> {
     pub fn item(&self, kind: ItemKind, id: &str) -> Option<&WorkItem> {
         match kind {
             ItemKind::Step => find_item(self.items(kind), id),
-            ItemKind::Task => self.find_task(|tasks| find_item(tasks, id)).map(|(_, task)| task),
+            ItemKind::Task => self.task(id),
         }
     }
 
@@ -137,6 +137,22 @@ impl State<'_> {
             (ItemKind::Step, Some(path)) => {
                 fail!("{path} has no step {id}"; "its steps are {}", name_some(&ids, 20))
             }
+        }
+    }
+}
+
+/// Gives each task whose id several lists use the path of its own.
+fn mark_shared_ids(lists: &mut [TaskList]) {
+    if lists.len() < 2 {
+        return;
+    }
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for task in lists.iter().flat_map(|list| &list.tasks) {
+        *uses.entry(task.id.to_lowercase()).or_default() += 1;
+    }
+    for TaskList { path, tasks, .. } in lists {
+        for task in tasks.iter_mut().filter(|task| uses[&task.id.to_lowercase()] > 1) {
+            task.list = Some(path.clone());
         }
     }
 }

@@ -49,6 +49,6 @@ pub use share::{Shared, fetch, push};
 pub use start::{GivenPlan, Start, Started, start};
 pub use state::{Failure, State, UNLOGGED_LIMIT};
 pub use summary::{CheckRuns, Standing, StepOutcome, Summary};
-pub use verbs::{Changed, Evidence, Verb, annotate_task, apply, change_item};
+pub use verbs::{Changed, Evidence, Verb, add_task, annotate_task, apply, change_item};
 pub use worktree::LOOP_LOCK;
 pub use {checkpoint::Checkpoint, start::start_rivals};

@@ -40,6 +40,8 @@ pub(super) struct ItemFinder {
     by_title: HashMap<String, usize>,
     /// The title of each item, and all its text, as [`bare`] gives them.
     wordings: Vec<(String, String)>,
+    /// The places of the tasks whose ids another list uses too.
+    shared: HashSet<usize>,
     kind: ItemKind,
 }
 
@@ -51,6 +53,7 @@ impl ItemFinder {
             by_id: items.iter().map(|item| item.id.to_lowercase()).zip(0..).collect(),
             by_title: titles.zip(0..items.len()).rev().collect(),
             wordings,
+            shared: (0..items.len()).filter(|at| items[*at].list.is_some()).collect(),
             kind,
         }
     }
@@ -69,8 +72,8 @@ impl ItemFinder {
         let found = numbered.filter(|at| self.wordings[*at].0 == title);
         let found = found.or_else(|| self.by_title.get(&title).copied());
         let found = found.or_else(|| numbered.filter(|at| self.is_rewrapped(*at, &title)));
-        // A question holds its item up also when that is reworded.
-        found.or(numbered.filter(|_| record.is(Event::Ask)))
+        // A question holds its item up also when that is reworded, if the id leaves no doubt.
+        found.or(numbered.filter(|at| record.is(Event::Ask) && !self.shared.contains(at)))
     }
 
     /// Whether `logged` is the item's title as it was read when its lines broke elsewhere.

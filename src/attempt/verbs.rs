@@ -10,9 +10,9 @@ use super::replay::entry_text;
 use crate::error::refuse;
 use crate::git::{Repo, StatusLine};
 use crate::memory::entry::{Draft, Event, Field};
-use crate::memory::items::{ClosedBy, ItemKind, WorkItem, find_item};
+use crate::memory::items::{ClosedBy, ItemKind, WorkItem, id_in, item_name};
 use crate::memory::label::ItemState;
-use crate::memory::tasks::{Note, claim_note, run_note};
+use crate::memory::tasks::{NewTask, Note, claim_note, run_note};
 use crate::memory::trackers::{Tracker, TrackerChange};
 use crate::notebook::Notebook;
 use crate::notebook::command::Ran;
@@ -54,12 +54,12 @@ pub struct Changed {
 
 impl std::fmt::Display for Changed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { item: WorkItem { kind, id, state, .. }, done, total, next, .. } = self;
+        let Self { item: item @ WorkItem { kind, state, .. }, done, total, next, .. } = self;
         let name = if *kind == ItemKind::Step { "Step" } else { "Task" };
         let closed = if state.is_closed() { "" } else { " closed" };
-        write!(f, "{name} {id} is {state} ({done} of {total}{closed}). ")?;
+        write!(f, "{name} {} is {state} ({done} of {total}{closed}). ", item.name())?;
         match next {
-            Some(next) => write!(f, "Next is {kind} {}: {}", next.id, next.title),
+            Some(next) => write!(f, "Next is {kind} {}: {}", next.name(), next.title),
             None if done == total => f.write_str("That was the last."),
             None => write!(f, "No {kind} is ready: the rest are blocked, or wait for another."),
         }
@@ -78,12 +78,8 @@ pub fn change_item(
     let added = apply(notebook, &state, item, verb, status)?;
     let after = State::here(notebook)?;
     let items = after.items(kind);
-    // Another list may lead by now, and have the same id.
-    let list = (kind == ItemKind::Task).then(|| state.list_of(item)).flatten();
-    let list = list.and_then(|old| after.task_lists().iter().find(|new| new.path == old.path));
-    let in_its_list = list.and_then(|list| find_item(&list.tasks, &item.id));
     Ok(Changed {
-        item: in_its_list.map_or_else(|| after.require_item(kind, &item.id), Ok)?.clone(),
+        item: after.require_item(kind, &item.name())?.clone(),
         passed: verb.failed_run().is_none(),
         done: items.iter().filter(|item| item.is_closed()).count(),
         total: items.len(),
@@ -102,7 +98,7 @@ pub fn apply(
     status: impl FnOnce() -> Result<Vec<StatusLine>>,
 ) -> Result<Option<Added>> {
     verb.check()?;
-    let WorkItem { kind, id, .. } = item;
+    let (kind, id) = (item.kind, item.name());
     if item.is_closed() && matches!(verb, Verb::Block(_)) {
         refuse!("{kind} {id} is {}", item.state; "run `git scratch {kind} reopen {id} -m WHY` first");
     }
@@ -171,7 +167,21 @@ pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Res
         let change = new.map_or(TrackerChange::Note(id), |new| TrackerChange::State(id, new));
         return Err(refuse_for(tracker, path, change));
     }
-    notebook.change_task(path, id, new, remark.map(|text| (Note::Remark, text)))
+    let changed = notebook.change_task(path, id, new, remark.map(|text| (Note::Remark, text)))?;
+    Ok(WorkItem { list: task.list.clone(), ..changed })
+}
+
+/// Adds a task, and returns it under the name by which commands know it.
+pub fn add_task(notebook: &Notebook, mut new: NewTask) -> Result<WorkItem> {
+    let path = &notebook.config.tasks.path;
+    for name in new.after.iter_mut().chain(&mut new.under) {
+        *name = id_in(path, name).unwrap_or(name).to_owned();
+    }
+    let added = notebook.add_task(&new)?;
+    let state = State::here(notebook).ok();
+    let name = item_name(Some(path), &added.id);
+    let list = state.and_then(|state| state.item(ItemKind::Task, &name)?.list.clone());
+    Ok(WorkItem { list, ..added })
 }
 
 impl State<'_> {

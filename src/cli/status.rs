@@ -116,7 +116,7 @@ fn print_progress(status: &Status) {
         bar("tasks", tasks.done, tasks.total, &format!("tasks done ({})", tasks.path));
     }
     if let Some(next) = &status.next {
-        let item = next.kind.zip(next.id.as_ref()).map(|(kind, id)| format!("{kind} {id}: "));
+        let item = next.item().map(|item| format!("{item}: "));
         next.title.iter().for_each(|title| {
             row("next", out::BOLD, &format!("{}{title}", item.as_deref().unwrap_or_default()))
         });

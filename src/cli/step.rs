@@ -104,7 +104,9 @@ pub fn close(kind: ItemKind, id: &str, claim: Option<&str>, words: &[String]) ->
     if !ran.passed() {
         out::error(format!(
             "the command exited {}, so it does not close {kind} {}. Its output is in {}.",
-            ran.exit_code, changed.item.id, notebook.config.log.path
+            ran.exit_code,
+            changed.item.name(),
+            notebook.config.log.path
         ));
     }
     Ok(changed)

@@ -142,7 +142,10 @@ impl Command {
         match self.action {
             TaskCommand::Init { goal, never, exit } => init(&goal, &never, exit.as_deref(), json),
             TaskCommand::Add { text, phase, exit, under, after } => report(
-                &Notebook::discover()?.add_task(&NewTask { text, phase, exit, under, after })?,
+                &attempt::add_task(
+                    &Notebook::discover()?,
+                    NewTask { text, phase, exit, under, after },
+                )?,
                 json,
             ),
             TaskCommand::List { file: Some(file) } => {
@@ -216,7 +219,7 @@ fn print(task: &WorkItem, depth: usize) {
     let (style, why) = (style_of(task.state), remark(task));
     out::styled(&[
         (style, &format!("{:8}", task.state)),
-        (out::BOLD, &format!("{}{}", "  ".repeat(depth), task.id)),
+        (out::BOLD, &format!("{}{}", "  ".repeat(depth), task.name())),
         (out::PLAIN, &format!(" {}{why}", task.title)),
     ]);
 }

@@ -57,4 +57,5 @@ mod story;
 mod task;
 mod their_style;
 mod trackers;
+mod two_lists;
 mod verify;

@@ -18,7 +18,7 @@ fn the_prelude_follows_the_work_to_another_list_and_an_id_keeps_its_meaning() {
         assert_next(&repo, next);
         repo.scratch(&["task", "done", "2", "--evidence", "It is red"])
             .ok()
-            .says("done    2 Paint")
+            .says("done    IMPLEMENTATION_PLAN.md:2 Paint")
             .omits("warning");
     }
 }

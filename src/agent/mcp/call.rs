@@ -156,7 +156,7 @@ fn task(
         TaskAction::Add => {
             let after =
                 after.split([',', ' ']).filter(|id| !id.is_empty()).map(str::to_owned).collect();
-            notebook.add_task(&NewTask { text: text.clone(), after, ..NewTask::default() })
+            attempt::add_task(notebook, NewTask { text: text.clone(), after, ..NewTask::default() })
         }
         TaskAction::Drop => change(Verb::Skip(&text)),
         TaskAction::Start => attempt::annotate_task(notebook, id()?, None),
@@ -165,7 +165,7 @@ fn task(
         TaskAction::Block => change(Verb::Block(&text)),
         TaskAction::Reopen => change(Verb::Reopen(Some(&*text).filter(|why| !why.is_empty()))),
     }?;
-    Ok(format!("Task {} is {}: {}", task.id, task.state, task.title))
+    Ok(format!("Task {} is {}: {}", task.name(), task.state, task.title))
 }
 
 fn next_task(state: &attempt::State<'_>) -> Result<String> {
@@ -178,5 +178,5 @@ fn next_task(state: &attempt::State<'_>) -> Result<String> {
     let bytes = markdown.unwrap_or_default();
     let exit = Queue::parse(&bytes).phase_of(task).and_then(|phase| phase.exit.clone());
     let exit = exit.map(|exit| format!("Its phase ends when: {exit}"));
-    Ok(with_advice(format!("Next is task {}:\n{}", task.id, task.text), exit))
+    Ok(with_advice(format!("Next is task {}:\n{}", task.name(), task.text), exit))
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::context::RunContext;
 use super::look::Look;
 use super::outcome::{Stop, StopCause};
-use super::work::{ItemKey, Worklist, key_of};
+use super::work::{ItemKey, Worklist, find_again, key_of};
 use crate::attempt::{self, Evidence, Verb};
 use crate::memory::failure::cause;
 use crate::memory::items::{ClosedBy, ItemKind, WorkItem};
@@ -49,7 +49,7 @@ pub struct Checks {
     accepted: BTreeSet<ItemKey>,
     /// The open tasks that had a check when the turn began. Only a human may drop one.
     owed: Vec<ItemKey>,
-    /// By id, the check that last opened an item again.
+    /// By name, the check that last opened an item again.
     failures: HashMap<String, Ran>,
     file: StateFile,
 }
@@ -78,21 +78,17 @@ impl Checks {
         // With nothing left, no turn would bring the general check about.
         let last = work.done().last().filter(|_| work.is_done && self.general.is_some());
         let is_trusted = |item: &&WorkItem| {
-            let has_check = self.named(item).is_some() || last.is_some_and(|l| l.id == item.id);
+            let has_check =
+                self.named(item).is_some() || last.is_some_and(|l| l.name() == item.name());
             (item.closed_by == Some(ClosedBy::Check) || !has_check)
                 && done_before.as_ref().is_none_or(|done| done.contains(&key_of(item)))
         };
         self.accepted = work.done().filter(is_trusted).map(key_of).collect();
     }
 
-    /// The command that `item` named when the run began. It may have a new title or a new id.
+    /// The command that `item` named when the run began.
     fn named(&self, item: &WorkItem) -> Option<Program> {
-        let same_title = |known: &&WorkItem| known.title == item.title;
-        let same_id = |known: &&WorkItem| known.id == item.id;
-        let known = (self.committed.iter().filter(same_id).find(same_title))
-            .or_else(|| self.committed.iter().find(same_title))
-            .or_else(|| self.committed.iter().find(same_id));
-        Program::from_line(known?.check.as_deref()?)
+        Program::from_line(find_again(&self.committed, item)?.check.as_deref()?)
     }
 
     /// What must pass for `item` to stay closed.
@@ -107,7 +103,7 @@ impl Checks {
     }
 
     pub fn last_failure(&self, item: &WorkItem) -> Option<&Ran> {
-        self.failures.get(&item.id)
+        self.failures.get(&item.name())
     }
 
     /// Those of `items` that are done and yet to be checked, or that a turn had no right to drop.
@@ -118,7 +114,10 @@ impl Checks {
         self.accepted = accepted.into_iter().map(key_of).collect();
         let was_owed = |item: &&WorkItem| {
             item.state == ItemState::Skipped
-                && self.owed.iter().any(|(id, title)| *id == item.id || *title == item.title)
+                && self
+                    .owed
+                    .iter()
+                    .any(|(name, title)| *name == item.name() || *title == item.title)
         };
         let due = new.into_iter().chain(items.iter().filter(was_owed));
         due.filter(|item| !self.of(item).is_empty()).cloned().collect()
@@ -163,7 +162,7 @@ impl Checks {
             context.forget_look();
             if ran.passed() {
                 self.accepted.insert(key_of(item));
-                self.failures.remove(&item.id);
+                self.failures.remove(&item.name());
                 continue;
             }
             let failure = checked.failure.get_or_insert_with(|| failure_of(&ran));
@@ -172,7 +171,7 @@ impl Checks {
                 checked.stop = Some(Stop::new(StopCause::Strayed, reason));
                 return Ok(checked);
             }
-            self.failures.insert(item.id.clone(), ran);
+            self.failures.insert(item.name(), ran);
         }
         self.owed.clear();
         self.file.update(|stored| *stored = Unchecked::default())?;

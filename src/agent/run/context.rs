@@ -169,7 +169,7 @@ fn open_notebook(options: &RunOptions) -> Result<Notebook> {
 fn is_settled(options: &RunOptions, item: &WorkItem) -> bool {
     let Ok(notebook) = open_notebook(options) else { return false };
     State::here(&notebook).is_ok_and(|state| {
-        let now = state.same_item(item).or_else(|| state.item(item.kind, &item.id));
+        let now = state.same_item(item).or_else(|| state.item(item.kind, &item.name()));
         now.is_some_and(super::turn::is_settled)
     })
 }

@@ -17,7 +17,8 @@ pub fn instruction(
     loop_commits: bool,
 ) -> String {
     let WorkItem { kind, id, text, .. } = item;
-    let word = shlex::try_quote(id).unwrap_or_default();
+    let name = item.name();
+    let word = shlex::try_quote(&name).unwrap_or_default();
     let step = if *kind == ItemKind::Step { format!(" --step {word}") } else { String::new() };
     let (close, block) = match owner {
         Some(owner) => (
@@ -45,7 +46,7 @@ pub fn instruction(
         if loop_commits { "Do not commit: the loop does" } else { "Commit your work if you can" };
     format!(
         "# This turn\n\n\
-         Do {kind} {id}, and nothing beside it:\n\n{}\n\n{}\
+         Do {kind} {name}, and nothing beside it:\n\n{}\n\n{}\
          1. First log your intent: `git scratch log add --intent{step} \"what and why\"`.\n\
          2. Do the work. Do not repeat what is known to have failed.\n\
          3. {close}. Saying that it is done closes nothing.\n\

@@ -48,7 +48,7 @@ impl Pace {
     pub fn count_turn(&mut self, item: &WorkItem, items: &[WorkItem], changed_project: bool) {
         self.outages = 0;
         if !self.settle(items) {
-            *self.turns_on.entry(item.id.clone()).or_default() += 1;
+            *self.turns_on.entry(item.name()).or_default() += 1;
             self.idle_turns = if changed_project { 0 } else { self.idle_turns + 1 };
         }
     }
@@ -70,7 +70,8 @@ impl Pace {
         if self.idle_turns >= IDLE_TURNS {
             return Some(format!("{IDLE_TURNS} turns without progress"));
         }
-        let is_spent = self.turns_on.get(&next.id).is_some_and(|turns| *turns >= TURNS_ON_AN_ITEM);
+        let is_spent =
+            self.turns_on.get(&next.name()).is_some_and(|turns| *turns >= TURNS_ON_AN_ITEM);
         is_spent.then(|| format!("{TURNS_ON_AN_ITEM} turns did not close one {}", next.kind))
     }
 }

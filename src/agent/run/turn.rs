@@ -8,7 +8,7 @@ use super::context::AgentRun;
 use super::instruction::instruction;
 use super::judge::judge_turn;
 use super::outcome::{News, Stop, StopCause, Turn, in_words};
-use super::work::Worklist;
+use super::work::{Worklist, find_again};
 use crate::attempt::{self, LogNote, Record};
 use crate::config::file_name;
 use crate::error::fail;
@@ -116,7 +116,7 @@ impl Loop<'_> {
         if let Some(stop) = self.at_dropped_work(before, &after, &items) {
             return Ok(Some(stop));
         }
-        let is_stuck = state_in(&items, &turn.item).is_some_and(|now| !is_settled(now));
+        let is_stuck = find_again(&items, &turn.item).is_some_and(|now| !is_settled(now));
         let due = self.checks.due(&items);
         let checked = self.checks.run(&mut self.context, &due)?;
         let all_held = checked.failure.is_none()
@@ -125,8 +125,8 @@ impl Loop<'_> {
         if !all_held {
             items = self.worklist()?.items_since(before, notebook)?;
         }
-        turn.item = state_in(&items, &turn.item).unwrap_or(&turn.item).clone();
-        if all_held && due.iter().any(|item| item.id == turn.item.id) {
+        turn.item = find_again(&items, &turn.item).unwrap_or(&turn.item).clone();
+        if all_held && due.iter().any(|item| item.name() == turn.item.name()) {
             turn.item.closed_by = Some(ClosedBy::Check);
         }
         turn.failed_check = checked.failure;
@@ -213,12 +213,6 @@ impl Loop<'_> {
 /// Work that broke a rule or left its path is not committed.
 pub(super) fn allows_commit(stop: &Stop) -> bool {
     !matches!(stop.cause, StopCause::Finding | StopCause::Strayed)
-}
-
-fn state_in<'i>(items: &'i [WorkItem], item: &WorkItem) -> Option<&'i WorkItem> {
-    let by_title = || items.iter().find(|now| now.title == item.title);
-    let exact = items.iter().find(|now| now.id == item.id && now.title == item.title);
-    exact.or_else(by_title).or_else(|| items.iter().find(|now| now.id == item.id))
 }
 
 /// Whether nothing more is expected of an agent on `item`.

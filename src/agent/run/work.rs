@@ -18,11 +18,24 @@ use crate::memory::trackers::Tracker;
 use crate::notebook::Notebook;
 use crate::resume;
 
-/// An item's id and title. The id alone may pass to another item when a list is edited.
+/// An item's name and title. The name alone may pass to another item when a list is edited.
 pub type ItemKey = (String, String);
 
 pub fn key_of(item: &WorkItem) -> ItemKey {
-    (item.id.clone(), item.title.clone())
+    (item.name(), item.title.clone())
+}
+
+/// `item` in another version of its list, where it may have a new title or a new id.
+pub fn find_again<'i>(items: &'i [WorkItem], item: &WorkItem) -> Option<&'i WorkItem> {
+    let has_title = |other: &&WorkItem| other.title == item.title;
+    let has_name = |other: &&WorkItem| other.id == item.id && other.list == item.list;
+    let has_id = |other: &&WorkItem| other.id == item.id;
+    (items.iter().filter(has_name).find(has_title))
+        .or_else(|| items.iter().find(has_title))
+        .or_else(|| items.iter().find(has_name))
+        .or_else(|| {
+            items.iter().find(has_id).filter(|other| other.list.is_none() || item.list.is_none())
+        })
 }
 
 pub struct Worklist {

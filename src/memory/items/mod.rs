@@ -59,6 +59,9 @@ pub struct WorkItem {
     pub kind: ItemKind,
     /// Unique in its list, without spaces or parentheses.
     pub id: String,
+    /// The path of its task list, if another list uses its id too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub list: Option<String>,
     pub title: String,
     /// How many lines of `text` hold the title.
     #[serde(skip)]
@@ -105,6 +108,7 @@ impl WorkItem {
         Self {
             kind,
             id,
+            list: None,
             title,
             title_lines: 1,
             state,
@@ -123,6 +127,11 @@ impl WorkItem {
             text: String::new(),
             parent: None,
         }
+    }
+
+    /// What to give a command, which then takes this item whichever list is the first by then.
+    pub fn name(&self) -> String {
+        item_name(self.list.as_deref(), &self.id)
     }
 
     /// Whether it is done or skipped.
@@ -165,8 +174,18 @@ impl WorkItem {
 /// `step 2 (Write the queries)`.
 impl fmt::Display for WorkItem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} ({})", self.kind, self.id, clip(&one_line(&self.title), 60))
+        write!(f, "{} {} ({})", self.kind, self.name(), clip(&one_line(&self.title), 60))
     }
+}
+
+/// `2`, or `docs/TODO.md:2` where the id needs its list.
+pub fn item_name(list: Option<&str>, id: &str) -> String {
+    list.map_or_else(|| id.to_owned(), |list| format!("{list}:{id}"))
+}
+
+/// The id in `name`, if that starts with the path of `list`.
+pub fn id_in<'n>(list: &str, name: &'n str) -> Option<&'n str> {
+    bare_id(name).strip_prefix(list)?.strip_prefix(':')
 }
 
 /// The item with `id`, also when that is typed as `Step 2.`, `#2` or in other letter case.

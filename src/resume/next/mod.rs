@@ -22,7 +22,7 @@ use super::{Block, Prelude, Section, SectionKind, full_command};
 use crate::attempt::State;
 use crate::config::Holds;
 use crate::guard::secrets::clip_masked;
-use crate::memory::items::{ItemKind, WorkItem, next_ready};
+use crate::memory::items::{ItemKind, WorkItem, item_name, next_ready};
 use crate::memory::label::words as words_of;
 use crate::memory::tasks::Queue;
 use crate::snapshot::MOVED_ON;
@@ -39,6 +39,9 @@ pub struct Next {
     /// `None` for what a note says in prose.
     pub kind: Option<ItemKind>,
     pub id: Option<String>,
+    /// As in [`WorkItem`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub list: Option<String>,
     pub title: Option<String>,
     pub text: Option<String>,
     /// The log's last `next:`.
@@ -49,9 +52,14 @@ pub struct Next {
 
 impl Next {
     fn of_item(item: &WorkItem) -> Self {
-        let WorkItem { kind, id, title, text, .. } = item.clone();
+        let WorkItem { kind, id, list, title, text, .. } = item.clone();
         let (kind, id, title, text) = (Some(kind), Some(id), Some(title), Some(text));
-        Self { kind, id, title, text, ..Self::default() }
+        Self { kind, id, list, title, text, ..Self::default() }
+    }
+
+    /// `task 2`, if it is an item that commands know.
+    pub fn item(&self) -> Option<String> {
+        Some(format!("{} {}", self.kind?, item_name(self.list.as_deref(), self.id.as_ref()?)))
     }
 
     /// What `path` says in `text`, where no command knows it as an item.
@@ -142,7 +150,7 @@ pub(super) fn gather(
     let note = prelude.or_warn(words::last_note(state)).flatten().map(str::to_owned);
     let next =
         next.or_else(|| note.is_some().then(Next::default)).map(|next| Next { note, ..next });
-    let Next { kind, id, title, text, note, path } = next.clone().unwrap_or_default();
+    let Next { kind, title, text, note, path, .. } = next.clone().unwrap_or_default();
     // A task from JSON has a title that its text may not repeat.
     let title = title.filter(|title| {
         kind.is_some()
@@ -169,9 +177,9 @@ pub(super) fn gather(
     let shown = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
     note.iter().for_each(|note| prelude.said.note(note));
     prelude.said.note_lines(&shown);
-    let heading = match (kind.zip(id), path) {
-        (Some((kind, id)), _) if state.is_finished => format!("After the merge: {kind} {id}"),
-        (Some((kind, id)), _) => format!("Next: {kind} {id}"),
+    let heading = match (next.as_ref().and_then(Next::item), path) {
+        (Some(item), _) if state.is_finished => format!("After the merge: {item}"),
+        (Some(item), _) => format!("Next: {item}"),
         (None, Some(path)) => format!("Next ({path})"),
         (None, None) => "Next".into(),
     };

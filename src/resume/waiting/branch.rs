@@ -97,14 +97,15 @@ impl Branch<'_> {
             let base = state.base.as_ref().map(|base| base.name.clone());
             let then = State::read(state.notes.at(fork)?.on_branch(base))?;
             let is_inherited = |item: &WorkItem| {
-                then.item(item.kind, &item.id)
+                then.item(item.kind, &item.name())
                     .is_some_and(|old| (old.state, &old.blocked) == (item.state, &item.blocked))
             };
             blocked.retain(|item| !is_inherited(item));
         }
         let waiting = |item: &WorkItem| {
             let why = item.blocked.as_deref().unwrap_or("no reason was given");
-            let reopen = format!("scratch {} reopen {} -m WHY", item.kind, shell_word(&item.id));
+            let reopen =
+                format!("scratch {} reopen {} -m WHY", item.kind, shell_word(&item.name()));
             self.waiting(
                 WaitingKind::Blocked,
                 &item.id,

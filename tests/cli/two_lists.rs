@@ -1,0 +1,60 @@
+//! Two task lists that use the same ids.
+
+use crate::resume_lagging::commit;
+use crate::resume_next::{build, with_notes};
+use crate::sandbox::Sandbox;
+
+const OLD: &str = "tasks/todo.md";
+const NEW: &str = "TODO.md";
+
+/// `task add` writes to the old list, which makes it the first again.
+fn with_old_and_new_list() -> Sandbox {
+    let repo = with_notes(&[(OLD, "- [x] 1. Cut\n- [ ] 2. Draw\n"), (NEW, "- [x] 1. Cast\n")]);
+    repo.scratch(&["init"]).ok();
+    build(&repo, 24);
+    commit(&repo, NEW, "- [x] 1. Cast\n- [ ] 2. Ring\n- [ ] 3. Hang\n- [ ] 9. Tune");
+    repo
+}
+
+#[test]
+fn a_printed_name_means_the_same_task_after_the_other_list_has_become_the_first() {
+    let repo = with_old_and_new_list();
+    repo.resume().says("# Next: task TODO.md:2");
+    repo.scratch(&["task", "next"]).says("open    TODO.md:2 Ring");
+    repo.scratch(&["task", "add", "Paint", "--after", "tasks/todo.md:2"])
+        .says("open    tasks/todo.md:3 Paint — after 2");
+    repo.scratch(&["task", "next"]).says("open    tasks/todo.md:2 Draw");
+    repo.scratch(&["task", "start", "TODO.md:2"]).says("doing   TODO.md:2 Ring");
+    repo.scratch(&["task", "done", "TODO.md:2", "--evidence", "It rings"])
+        .says("done    TODO.md:2 Ring");
+    assert!(repo.read(NEW).contains("- [x] 2. Ring"));
+    assert!(repo.read(OLD).contains("- [ ] 2. Draw"));
+}
+
+#[test]
+fn a_bare_id_means_the_first_list_and_the_json_keeps_it_bare() {
+    let repo = with_old_and_new_list();
+    let task = &repo.scratch(&["task", "next", "--json"]).json()["task"];
+    assert_eq!((&task["id"], &task["list"]), (&"2".into(), &NEW.into()));
+    repo.scratch(&["task", "done", "2", "--evidence", "It rings"]).says("TODO.md:2 Ring");
+    repo.scratch(&["task", "list"]).says("open    9 Tune");
+    repo.scratch(&["task", "done", "TODO.md:7", "--evidence", "No"]).says("there is no task");
+}
+
+#[test]
+fn a_question_blocks_the_task_of_one_list() {
+    let repo = with_old_and_new_list();
+    repo.scratch(&["ask", "Which ink?", "--blocks", "tasks/todo.md:2"]).ok();
+    repo.scratch(&["task", "next"]).says("open    TODO.md:2 Ring");
+}
+
+#[test]
+fn a_turn_that_adds_a_task_closes_the_one_that_it_was_given() {
+    let repo = with_old_and_new_list();
+    let agent = "name=$(sed -n 's/^Do task \\(.*\\), and nothing.*/\\1/p'); \
+        git scratch task add Paint && git scratch task done \"$name\" --evidence 'It rings'";
+    repo.scratch(&["run", "--max-turns", "1", "--check", "true", "--", "sh", "-c", agent])
+        .says("task TODO.md:2 (Ring)");
+    assert!(repo.read(NEW).contains("- [x] 2. Ring"));
+    assert!(repo.read(OLD).contains("- [ ] 2. Draw"));
+}
