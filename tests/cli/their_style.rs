@@ -17,6 +17,21 @@ fn a_new_task_hides_none_of_those_whose_box_follows_their_id() {
 }
 
 #[test]
+fn the_words_after_a_sign_change_with_it_unless_they_are_the_title() {
+    for (open, done) in [
+        ("Dial 🔄 IN PROGRESS", "Dial ✅ complete"),
+        ("Dial ⏳️ **Pending**", "Dial ✅ **complete**"),
+        ("🔄 Pending", "✅ Pending"),
+    ] {
+        let plan = |title: &str| format!("# Oven\n## Phase 1: {title}\n## Phase 2: Bell\n");
+        let repo = with_notes(&[("task_plan.md", &plan(open))]);
+        repo.scratch(&["init"]).ok();
+        repo.scratch(&["step", "done", "1", "--evidence", "It turns"]).ok();
+        assert_eq!(repo.read("task_plan.md"), plan(done));
+    }
+}
+
+#[test]
 fn a_state_in_the_title_of_a_step_changes_with_the_step() {
     for (doing, done, open) in [
         ("Dial (in progress)", "Dial (complete)", "Dial (pending)"),

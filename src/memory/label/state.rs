@@ -190,12 +190,18 @@ impl ItemState {
         remark.map(|(state, ..)| state)
     }
 
-    /// The last words of a title, where they can mean nothing but a state, as `(in progress)` and `— done` do.
-    /// Only such words may be rewritten.
+    /// The last words of a title, where they can mean nothing but a state, as `(in progress)`, `— done` and
+    /// `🔄 WIP` do. Only such words may be rewritten.
     pub fn closing_remark(title: &[u8]) -> Option<(Self, Range<usize>)> {
         let rest = title.trim_end_with(|c| " *)]）】".contains(c));
-        let (at, start, _) = rest.char_indices().rfind(|(.., c)| "([（【—–".contains(*c))?;
-        let remark = rest[start..].trim_start();
+        let sets_off = |c: char| "([（【—–".contains(c) || Self::of_sign(c).is_some();
+        let (at, start, sign) = rest.char_indices().rfind(|(.., c)| sets_off(*c))?;
+        let remark = rest[start..].trim_start_with(|c| " *\u{fe0f}".contains(c));
+        // In `Phase 1: 🔄 Pending`, the words after the sign are the title itself.
+        let has_title = || Label::parse(&rest[..at]).is_none_or(|label| !label.title.is_empty());
+        if Self::of_sign(sign).is_some() && !has_title() {
+            return None;
+        }
         let is_plain =
             remark.chars().all(|c| c.is_alphabetic() || c == ' ') && REMARKS.name(remark);
         let state = Self::of_value(remark).filter(|_| is_plain && at > 0)?;
