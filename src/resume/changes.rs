@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::notes::{NoteDocument, has_other_convention};
+use super::section::ProgressData;
 use super::{Block, Prelude, Section, SectionKind};
 use crate::atomic::UNFINISHED;
 use crate::attempt::State;
@@ -41,8 +42,9 @@ pub(super) fn gather_commits(
     let Some(tip) = state.notes.commit.filter(|_| is_needed) else { return Ok(()) };
     let commits = state.notes.repo.first_parent_line(tip, None, LAST_COMMITS)?;
     let blocks = commits.iter().map(|commit| {
-        let subject = clip_masked(&one_line(commit.subject()), SUBJECT_BYTES);
-        Block::new(format!("{} {subject}", commit.id.short()), ())
+        let id = &commit.id.short().to_string();
+        let text = &clip_masked(&one_line(commit.subject()), SUBJECT_BYTES);
+        Block::new(format!("{id} {text}"), ProgressData::Commit { id, text })
     });
     let command = format!("git log --oneline {}", tip.short());
     prelude.add(Section::new(SectionKind::Progress, "Last commits", "commit", command, blocks));

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use serde_json::Value;
 
 use super::goal::goal_of;
 use super::notes::NoteDocument;
 use super::queue::list_command;
+use super::section::ProgressData;
 use super::stale::latest_list;
 use super::{Block, Prelude, Section, SectionKind, bullet, full_command, show_command};
 use crate::attempt::State;
@@ -48,9 +48,11 @@ pub(super) fn gather(
             let Some(list) = state.notes.last_archived_list()? else { return Ok(()) };
             let command = show_command(state, &list.path, true);
             let mut section = section(&state.notes, &list, None, command)?;
-            let goal =
-                goal_of_archived(state, &list.path)?.map(|goal| clip_masked(&goal, GOAL_BYTES));
-            section.blocks.splice(..0, goal.map(|goal| Block::new(goal, Value::Null)));
+            if let Some(goal) = goal_of_archived(state, &list.path)? {
+                let text = &clip_masked(&goal, GOAL_BYTES);
+                let data = ProgressData::Goal { path: &list.path, text };
+                section.blocks.insert(0, Block::new(text, data));
+            }
             Ok(section)
         }
     };
@@ -92,8 +94,9 @@ fn section(
         let mut phase = run[0].phase.as_deref().filter(|_| has_phases);
         for task in run {
             let heading = phase.take().map(|phase| shown(phase) + "\n").unwrap_or_default();
-            let line = bullet(&format!("{}: {}", task.id, shown(&task.title)));
-            blocks.push(Block::new(heading + &line, Value::Null));
+            let (id, text) = (&task.id, &shown(&task.title));
+            let data = ProgressData::Done { path: &list.path, id, text };
+            blocks.push(Block::new(heading + &bullet(&format!("{id}: {text}")), data));
         }
     }
     let title = format!("Done last ({})", list.path);

@@ -125,7 +125,7 @@ pub fn follows_plan(state: &State<'_>) -> Result<bool> {
     Ok(stale::plan_use(state, &notes)? == stale::PlanUse::Followed)
 }
 
-/// Like [`follows_plan`], but false also where the prelude offers a task though a step is ready.
+/// Like [`follows_plan`], but false also where the prelude offers a task of the first list though a step is ready.
 pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
     let mut prelude = Prelude::default();
     let notes = notes::read(state, &mut prelude);
@@ -136,7 +136,7 @@ pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
         return Ok(true);
     }
     next::gather(state, &notes, &[], &mut prelude);
-    Ok(prelude.next.is_none_or(|next| next.kind != Some(ItemKind::Task)))
+    Ok(prelude.next.is_none_or(|next| next.kind != Some(ItemKind::Task) || next.path.is_some()))
 }
 
 fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {
@@ -286,6 +286,7 @@ impl Prelude {
             ("lessons", SectionKind::Lessons),
             ("handoff", SectionKind::Handoff),
             ("tasks", SectionKind::Tasks),
+            ("progress", SectionKind::Progress),
             ("gist", SectionKind::Gist),
         ] {
             json[key] = json!(all(part));

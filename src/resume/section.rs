@@ -65,6 +65,30 @@ impl SectionKind {
     }
 }
 
+/// An element of `progress` in `--json`.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum ProgressData<'a> {
+    Done {
+        path: &'a str,
+        id: &'a str,
+        text: &'a str,
+    },
+    /// Of the unit of work that was archived with the list at `path`.
+    Goal {
+        path: &'a str,
+        text: &'a str,
+    },
+    Commit {
+        id: &'a str,
+        text: &'a str,
+    },
+    Written {
+        path: &'a str,
+        text: &'a str,
+    },
+}
+
 /// One piece of a section: an entry, a lesson, a passage.
 #[derive(Clone, Debug)]
 pub struct Block {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::last_change::NoteChange;
+use super::section::ProgressData;
 use super::{Block, DEFAULT_BUDGET, Section, SectionKind};
 use crate::guard::secrets::mask_text;
 use crate::memory::label::{ItemState, words};
@@ -86,7 +87,9 @@ pub(super) fn sections(changes: &[NewLines], prelude: &str, budget: Option<usize
         if beyond > 0 {
             missing.drain(FIRST_LINES..FIRST_LINES + beyond);
         }
-        let blocks = missing.iter().map(|line| Block::new(clip(line, length), ()));
+        let texts = missing.iter().map(|line| clip(line, length));
+        let blocks =
+            texts.map(|text| Block::new(&text, ProgressData::Written { path, text: &text }));
         let title = format!("Also written last ({path})");
         let section = Section::new(SectionKind::Progress, title, "line", command, blocks);
         sections.extend((!missing.is_empty()).then(|| Section { beyond, ..section.all_pinned() }));

@@ -1,5 +1,7 @@
 //! How far the work has come, where it was put away, merged or carried on in another list.
 
+use serde_json::json;
+
 use crate::resume_lagging::commit;
 use crate::resume_next::{assert_next, assert_unknown, build, with_notes};
 
@@ -11,7 +13,7 @@ fn backlog_task(number: usize, title: &str, status: &str) -> String {
 
 #[test]
 fn the_prelude_follows_the_work_to_another_list_and_an_id_keeps_its_meaning() {
-    for (commits, next) in [(2, "Paint"), (3, "2. Ring")] {
+    for (commits, next) in [(2, "Paint"), (3, "Ring")] {
         let repo = with_notes(&[("IMPLEMENTATION_PLAN.md", "- [x] 1. Sand\n- [ ] 2. Paint\n")]);
         build(&repo, commits);
         commit(&repo, "tasks/todo.md", "- [x] 1. Draw\n- [ ] 2. Ring");
@@ -141,4 +143,16 @@ fn criteria_are_the_work_where_a_list_has_no_other_boxes() {
     for spare in [checked, "# Oven\n## Someday\n- [x] Gild it\n- [ ] Fly it\n"] {
         assert_unknown(&with_notes(&[("fix_plan.md", spare)]), "only optional work and checks");
     }
+}
+
+#[test]
+fn the_json_has_the_progress_that_the_text_shows() {
+    let path = "tasks/todo.md";
+    let repo = with_notes(&[(path, "- [x] 1. Draw\n- [ ] 2. Ring\n")]);
+    let progress = &repo.prelude()["progress"];
+    assert_eq!(progress[0], json!({ "kind": "done", "path": path, "id": "1", "text": "Draw" }));
+    assert_eq!(
+        (&progress[1]["kind"], &progress[1]["text"]),
+        (&"commit".into(), &"Keep notes".into())
+    );
 }

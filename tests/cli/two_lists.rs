@@ -58,3 +58,15 @@ fn a_turn_that_adds_a_task_closes_the_one_that_it_was_given() {
     assert!(repo.read(NEW).contains("- [x] 2. Ring"));
     assert!(repo.read(OLD).contains("- [ ] 2. Draw"));
 }
+
+#[test]
+fn a_task_that_the_prelude_takes_from_a_later_list_is_closed_by_its_printed_name() {
+    let repo = with_notes(&[(OLD, "- [x] 1. Cut\n- [ ] 2. Draw\n")]);
+    build(&repo, 3);
+    commit(&repo, NEW, "- [x] 1. Cast\n- [ ] 2. Ring");
+    repo.scratch(&["init"]).ok();
+    repo.resume().says("# Next: task TODO.md:2\n- [ ] 2. Ring");
+    repo.scratch(&["task", "done", "TODO.md:2", "--evidence", "It rings"]).ok();
+    assert!(repo.read(NEW).contains("- [x] 2. Ring"));
+    assert!(repo.read(OLD).contains("- [ ] 2. Draw"));
+}

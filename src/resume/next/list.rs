@@ -10,7 +10,7 @@ use super::claim::{NextClaim, is_kept_by_commands};
 use super::ledger::Ledger;
 use super::spent;
 use crate::attempt::State;
-use crate::memory::items::{WorkItem, next_ready};
+use crate::memory::items::{ItemKind, WorkItem, next_ready};
 use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
 use crate::memory::trackers::Tracker;
@@ -23,7 +23,7 @@ pub(super) struct ItemList<'s> {
     pub items: Cow<'s, [WorkItem]>,
     pub tracker: Option<Tracker>,
     pub note: Option<&'s NoteDocument>,
-    /// The commands for steps or tasks know its items by their ids.
+    /// It is the plan, or the task list, that commands take first.
     pub is_active: bool,
     pub upkeep: Upkeep<'s>,
 }
@@ -139,6 +139,11 @@ impl ItemList<'_> {
     fn next(&self, item: &WorkItem) -> Next {
         if self.is_active {
             return Next::of_item(item);
+        }
+        if item.kind == ItemKind::Task {
+            // Its bare id may mean a task of the list that commands take first.
+            let path = Some(self.path.to_owned());
+            return Next { list: path.clone(), path, ..Next::of_item(item) };
         }
         // Without its id, a title needs the number that it had.
         let line = item.text.lines().next().and_then(|line| Item::parse(line.as_bytes()));

@@ -39,7 +39,7 @@ pub struct Next {
     /// `None` for what a note says in prose.
     pub kind: Option<ItemKind>,
     pub id: Option<String>,
-    /// As in [`WorkItem`].
+    /// The task's list, if the id alone may mean a task of another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub list: Option<String>,
     pub title: Option<String>,
