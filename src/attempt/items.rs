@@ -60,12 +60,17 @@ impl State<'_> {
         self.lists_at(task.list.as_deref()).find(|list| find_same(&list.tasks, task).is_some())
     }
 
+    /// The steps, or the tasks of the list that has `item`.
+    pub fn items_beside(&self, item: &WorkItem) -> &[WorkItem] {
+        match item.kind {
+            ItemKind::Step => self.items(item.kind),
+            ItemKind::Task => self.list_of(item).map_or(&[], |list| &list.tasks),
+        }
+    }
+
     /// An `item` of another state as this one has it, unless it was reworded or has gone to the archive.
     pub fn same_item(&self, item: &WorkItem) -> Option<&WorkItem> {
-        match item.kind {
-            ItemKind::Step => find_same(self.items(item.kind), item),
-            ItemKind::Task => find_same(&self.list_of(item)?.tasks, item),
-        }
+        find_same(self.items_beside(item), item)
     }
 
     fn task_problems(&self) -> impl Iterator<Item = &String> {

@@ -141,6 +141,8 @@ pub(super) fn doubt(
         "has open items only in its earlier parts".into()
     } else if is_spare && item.state == ItemState::Open && closed > 0 {
         "has only optional work and checks left".into()
+    } else if items.last().is_some_and(is_ticked_last_check) && item.state == ItemState::Open {
+        "has its final checkpoint ticked".into()
     } else if note.is_some_and(|note| note.document.is_called_done()) {
         "says that its work is complete".into()
     } else if is_unheeded && tracker.is_none() && since.code_with_it >= MUCH_CODE {
@@ -150,6 +152,10 @@ pub(super) fn doubt(
     } else {
         return None;
     })
+}
+
+fn is_ticked_last_check(item: &WorkItem) -> bool {
+    item.state == ItemState::Done && LAST_CHECK.start(item.title.as_bytes())
 }
 
 /// The priority of `item`, or else that of the nearest item of which it is a part.

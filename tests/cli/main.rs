@@ -39,6 +39,7 @@ mod releases;
 mod repair;
 mod report;
 mod resume;
+mod resume_in_hand;
 mod resume_lagging;
 mod resume_layouts;
 mod resume_next;

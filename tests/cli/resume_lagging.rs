@@ -223,3 +223,21 @@ fn a_plan_that_the_roadmap_has_ticked_needs_no_summary() {
     repo.edit(".planning/ROADMAP.md", "[ ] 01-02", "[x] 01-02");
     assert_next(&repo, "Bell");
 }
+
+#[test]
+fn a_plan_that_is_committed_after_its_work_is_not_offered() {
+    let plan = unticked_plan().read(PLAN);
+    for (built, is_carried_out) in [(1, false), (3, true)] {
+        let repo = with_notes(&[("README.md", "An oven\n")]);
+        for (number, name) in (1..).zip(["dial", "bell", "case"]).take(built) {
+            let subject = format!("feat: shape the brass {name} by hand{number}");
+            commit(&repo, &format!("{name}.py"), &subject);
+        }
+        repo.write(PLAN, &plan);
+        repo.commit("Keep the plan").ok();
+        match is_carried_out {
+            true => assert_unknown(&repo, "came after the commits that it prescribes"),
+            false => assert_next(&repo, "The dial"),
+        }
+    }
+}

@@ -11,10 +11,10 @@ use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::decode;
 use headings::as_markdown;
 use labelled::{each_labelled_next, labelled, labelled_next};
-use topic::{announced_next, is_unit, names_what_is_next, telling_title};
+use topic::{announced_next, names_what_is_next, telling_title};
 
 pub use template::{filled, without_empty_sections};
-pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope};
+pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, is_unit};
 
 const OWN_STATUS: Names = Names("status|overall status|plan status|current phase");
 /// A heading that starts with one of these may hold the whole state.
@@ -23,6 +23,7 @@ const PRESENT: Names = Names(
 );
 const CURRENT_STEP: Names = Names("current phase|current step|current stage|phase");
 const AWAITING: Names = Names("ready to plan phase|ready to execute|ready to verify|defining");
+const NO_PHASE_LEFT: Names = Names("all phases complete*|milestone complete*|project complete*");
 const ALL_DONE: Names = Names(
     "done|complete|completed|finished|implemented|shipped|all done|all complete*|all phases complete*|\
      all tasks complete*|已完成|完了|완료",
@@ -181,6 +182,12 @@ impl Document {
         let Some(status) = self.last_section(OWN_STATUS).or_else(top) else { return false };
         let first = status.split(['\n', '(', '（', ',', '.', '—']).next().unwrap_or_default();
         ALL_DONE.name(first.as_bytes()) && !first.contains(char::is_numeric)
+    }
+
+    /// Whether its status is one with which GSD's state says that no phase is left.
+    pub fn ends_the_roadmap(&self) -> bool {
+        let status = self.on(Topic::State).find_map(|state| labelled(&state.text, Names("status")));
+        status.is_some_and(|status| NO_PHASE_LEFT.name(status.as_bytes()))
     }
 
     /// The id of the step that it calls the current one, unless it also calls that done.

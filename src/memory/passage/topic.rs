@@ -27,7 +27,7 @@ const TOPICS: [(Topic, Names); 7] = [
         Topic::Next,
         Names(
             "next step*|next action*|next task*|next up|up next|what s next|whats next|next session|next immediate|\
-             next priorit*|immediate next|resume here|start here|what s not done|next gate|worked on next|work on next|próximo paso|próximos pasos|próximos passos|siguientes pasos|\
+             next priorit*|immediate next|resume here|start here|pick up here|continue here|where to pick up|where to resume|what s not done|next gate|worked on next|work on next|próximo paso|próximos pasos|próximos passos|siguientes pasos|\
              prochaines étapes|nächste schritte|следующие шаги|下一步|下次继续|下次应该|下次要做|下一阶段|次のステップ|次の作業|다음 단계|다음 작업",
         ),
     ),
@@ -203,7 +203,7 @@ fn is_step(heading: &[u8]) -> bool {
 }
 
 /// Whether `heading` starts a step or a dated entry.
-pub(super) fn is_unit(heading: &[u8]) -> bool {
+pub fn is_unit(heading: &[u8]) -> bool {
     is_step(heading)
         || (WrittenDate::find(heading).is_some() && !Names("last updated").start(heading))
         || Names("session|user story").start(heading)

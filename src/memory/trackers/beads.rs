@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{arranged, json, task_with_status};
@@ -49,8 +50,12 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<WorkItem>> {
             line: line.number,
             ..task
         };
-        tasks.push((task, whole));
+        let filed = issue["created_at"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
+        tasks.push((filed, (task, whole)));
     }
+    // The file is sorted by ids, which are hashes.
+    tasks.sort_by_key(|(filed, _)| filed.unwrap_or(Timestamp::MAX));
+    let mut tasks: Vec<_> = tasks.into_iter().map(|(_, task)| task).collect();
     tasks.iter_mut().for_each(|(task, _)| task.after.retain(|id| !deleted.contains(id)));
     Ok(arranged(tasks))
 }

@@ -77,6 +77,24 @@ impl BuiltItems {
     }
 }
 
+/// Whether the commits before a new plan have most of the messages that it prescribes. Many a plan is
+/// committed only when it has been carried out.
+pub(super) fn came_after_its_work(
+    notes: &Snapshot<'_>,
+    items: &[WorkItem],
+    age: WorkSince,
+) -> Result<bool> {
+    let Some(before) = age.before.filter(|_| age.is_first_version && is_untouched(items)) else {
+        return Ok(false);
+    };
+    let mut marks: Vec<_> = items.iter().take(OPEN_ITEMS).map(ItemMarks::of).collect();
+    marks.retain(|marks| marks.message.len() >= TELLING_WORDS);
+    let commits = notes.repo.first_parent_line(before, None, 2 * marks.len())?;
+    let subjects: Vec<_> = commits.iter().map(|commit| Subject::of(commit.subject())).collect();
+    let is_made = |marks: &&ItemMarks| subjects.iter().any(|made| made.has_most(&marks.message));
+    Ok(2 * marks.iter().filter(is_made).count() > marks.len().max(2))
+}
+
 /// The places of the open `items` that one of `subjects` names, and that of the newest such subject.
 fn named_items(items: &[WorkItem], subjects: &[Subject]) -> (Vec<usize>, usize) {
     let (mut named, mut newest, mut passed) = (Vec::new(), subjects.len(), 0);

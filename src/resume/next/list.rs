@@ -5,15 +5,18 @@ use std::borrow::Cow;
 use anyhow::Result;
 
 use super::Next;
-use super::built::BuiltItems;
+use super::built::{BuiltItems, came_after_its_work};
 use super::claim::{NextClaim, is_kept_by_commands};
 use super::ledger::Ledger;
 use super::spent;
 use crate::attempt::State;
+use crate::memory::boxes::Boxes;
 use crate::memory::items::{ItemKind, WorkItem, next_ready};
-use crate::memory::label::{ItemState, plain};
+use crate::memory::label::{ItemState, MEDIUM, plain};
 use crate::memory::markdown::Item;
+use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
+use crate::resume::done::newly_done;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{doubt, doubt_of_standstill, outdated};
 use crate::snapshot::MOVED_ON;
@@ -57,9 +60,15 @@ impl ItemList<'_> {
         if is_unticked && let Some(ledger) = Ledger::of_plan(state, notes, self.path)? {
             return Ok(self.by_ledger(&ledger));
         }
-        self.close_spent(state)?;
+        spent::close(self.items.to_mut(), self.tracker);
+        self.put_work_in_hand_first(state)?;
+        self.close_last_commit(state)?;
         let Some(first) = next_ready(&self.items) else { return Ok(None) };
         let claim = NextClaim::of(state, self.path, self.next(first))?;
+        if came_after_its_work(&state.notes, &self.items, claim.since)? {
+            let doubt = Some("came after the commits that it prescribes".into());
+            return Ok(Some(NextClaim { doubt, ..claim }));
+        }
         let built =
             BuiltItems::find(&state.notes, self.path, &self.items, self.tracker, claim.since)?;
         let doubt = match (built, self.upkeep) {
@@ -75,11 +84,28 @@ impl ItemList<'_> {
         Ok(Some(NextClaim { doubt, ..claim }))
     }
 
-    fn close_spent(&mut self, state: &State<'_>) -> Result<()> {
-        spent::close(self.items.to_mut(), self.tracker);
-        // A task that was begun has shown that it need not wait.
-        let begun = self.items.to_mut().iter_mut().filter(|item| item.state == ItemState::Doing);
-        begun.filter(|_| self.tracker.is_some()).for_each(|item| item.after.clear());
+    fn put_work_in_hand_first(&mut self, state: &State<'_>) -> Result<()> {
+        let items = self.items.to_mut();
+        if let Some(tracker) = self.tracker {
+            for task in items.iter_mut().filter(|task| is_begun(task, tracker)) {
+                // It has shown that it need not wait.
+                task.set_state(ItemState::Doing);
+                task.after.clear();
+            }
+        } else if items.iter().any(|item| item.priority == Some(PASSED_BY)) {
+            // Ticks further down do not pass by the item to which the work has just come.
+            let last_tick =
+                newly_done(&state.notes, self.path, items)?.first().map(|item| item.line);
+            let below = items.iter_mut().skip_while(|item| Some(item.line) != last_tick).nth(1);
+            if let Some(item) = below.filter(|item| item.priority == Some(PASSED_BY)) {
+                item.priority = Some(MEDIUM);
+            }
+        }
+        Ok(())
+    }
+
+    /// Closes the first item if it lacks only the commit that holds its list.
+    fn close_last_commit(&mut self, state: &State<'_>) -> Result<()> {
         let first = next_ready(&self.items).filter(|first| spent::lacks_only_a_commit(first));
         if let Some(id) = first.map(|first| first.id.clone())
             && !state.notes.is_edited(self.path)?
@@ -150,4 +176,10 @@ impl ItemList<'_> {
         let title = line.map_or(item.title.clone(), |line| plain(line.text));
         Next::of_words(self.path, &title, &item.text)
     }
+}
+
+/// A task of Backlog.md is often worked on, and its criteria ticked, while its status says "To Do".
+fn is_begun(task: &WorkItem, tracker: Tracker) -> bool {
+    let has_ticks = || tracker == Tracker::Backlog && Boxes::of(task.text.as_bytes()).ticked > 0;
+    task.state == ItemState::Doing || (task.state == ItemState::Open && has_ticks())
 }

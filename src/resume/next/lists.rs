@@ -12,7 +12,7 @@ use crate::config::Holds;
 use crate::memory::items::{ItemKind, WorkItem, find_item, is_untouched};
 use crate::memory::label::ItemState;
 use crate::memory::plan::Plan;
-use crate::memory::tasks::PASSED_BY;
+use crate::memory::tasks::{PASSED_BY, put_leftovers_last};
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{PlanUse, has_own_steps, has_work_followed, latest_list};
 use crate::snapshot::TaskList;
@@ -53,7 +53,8 @@ pub(super) fn all<'s>(
     }
     for note in notes.iter().filter(|note| note.holds(Holds::Plan) && !note.is_plan) {
         if has_own_steps(state, &note.path) && !is_kept_by_commands(state, &note.path) {
-            let steps = Plan::parse(&note.bytes).steps;
+            let mut steps = Plan::parse(&note.bytes).steps;
+            put_leftovers_last(&note.bytes, &mut steps);
             // The plan of a unit is believed while it is new.
             let is_unticked = is_untouched(&steps)
                 && (state.notes.config.work_of(&note.path).is_none()

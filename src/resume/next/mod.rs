@@ -82,7 +82,7 @@ fn find(
     changes: &[NoteChange<'_>],
     plan_use: PlanUse,
 ) -> Result<Option<NextClaim>> {
-    let (mut claims, plan_use) = match phases::claim(state, plan_use)? {
+    let (mut claims, plan_use) = match phases::claim(state, notes, plan_use)? {
         None => (Vec::new(), plan_use),
         Some(PhaseClaim::Open(claim)) => (vec![claim], plan_use),
         Some(PhaseClaim::LacksItsTick(claim)) => (vec![claim], PlanUse::Leftover),
@@ -162,6 +162,7 @@ pub(super) fn gather(
     let parts = [
         note.as_ref().map(|note| format!("Last `next:` {note}")),
         remark,
+        next.as_ref().and_then(|next| name_its_whole(state, next)),
         title,
         text.as_deref().and_then(where_ticks_end),
         text.map(|text| text.trim_end().to_owned()),
@@ -186,6 +187,14 @@ pub(super) fn gather(
     let block = (!shown.is_empty()).then(|| Block::new(shown, &next));
     prelude.next = next;
     prelude.add(Section::new(SectionKind::Next, heading, "line", full_command(state), block));
+}
+
+/// A part often makes sense only with the item above it.
+fn name_its_whole(state: &State<'_>, next: &Next) -> Option<String> {
+    let (kind, id) = next.kind.zip(next.id.as_deref())?;
+    let part = state.item(kind, &item_name(next.list.as_deref(), id))?;
+    let whole = state.items_beside(part).get(part.parent?)?;
+    Some(format!("Part of {kind} {}: {}", whole.name(), clip_masked(&whole.title, TITLE_BYTES)))
 }
 
 /// The box to go on with, in a `text` that is ticked further than a cut may let one read.

@@ -7,9 +7,11 @@ use anyhow::Result;
 use super::Next;
 use super::claim::{NextClaim, is_kept_by_commands};
 use crate::attempt::State;
+use crate::config::Holds;
 use crate::memory::items::{WorkItem, next_ready};
 use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
+use crate::resume::notes::NoteDocument;
 use crate::resume::stale::PlanUse;
 use crate::snapshot::{PhaseFolder, Snapshot};
 
@@ -20,7 +22,11 @@ pub(super) enum PhaseClaim {
 }
 
 /// The files of the phases tell how far the work is, where the roadmap and the state may lag.
-pub(super) fn claim(state: &State<'_>, plan_use: PlanUse) -> Result<Option<PhaseClaim>> {
+pub(super) fn claim(
+    state: &State<'_>,
+    notes: &[NoteDocument],
+    plan_use: PlanUse,
+) -> Result<Option<PhaseClaim>> {
     let roadmap = state.plan.as_ref().filter(|_| plan_use != PlanUse::Leftover);
     let Some(roadmap) = roadmap.filter(|plan| !is_kept_by_commands(state, &plan.path)) else {
         return Ok(None);
@@ -29,6 +35,21 @@ pub(super) fn claim(state: &State<'_>, plan_use: PlanUse) -> Result<Option<Phase
     let mut steps = roadmap.plan.steps.clone();
     let place = steps.iter().position(|step| unpadded(&step.id) == unpadded(phase.number()));
     let step = place.map(|at| &steps[at]);
+    if let Some(note) = newer_state(state, notes, &phase)? {
+        let current = note.document.current_step();
+        let current = current.and_then(|id| steps.iter().position(|step| unpadded(&step.id) == id));
+        // The work has skipped a phase, as when a new milestone starts.
+        if current.zip(place).is_some_and(|(current, place)| current > place + 1) {
+            return Ok(None);
+        }
+        if let Some(step) =
+            step.filter(|step| !step.is_closed() && note.document.ends_the_roadmap())
+        {
+            let claim = NextClaim::of(state, &note.path, Next::of_item(step))?;
+            let doubt = Some("says that all phases are complete".into());
+            return Ok(Some(PhaseClaim::LacksItsTick(NextClaim { doubt, ..claim })));
+        }
+    }
     let next = match (open_plan(&state.notes, &phase, step), place) {
         (Some(plan), _) => leading(plan, step),
         (None, Some(at)) => {
@@ -45,6 +66,17 @@ pub(super) fn claim(state: &State<'_>, plan_use: PlanUse) -> Result<Option<Phase
         (None, None) => return Ok(None),
     };
     Ok(Some(PhaseClaim::Open(NextClaim::of(state, &phase.path, next)?)))
+}
+
+/// The state, unless the folder of `phase` has changed since.
+fn newer_state<'n>(
+    state: &State<'_>,
+    notes: &'n [NoteDocument],
+    phase: &PhaseFolder,
+) -> Result<Option<&'n NoteDocument>> {
+    let Some(note) = notes.iter().find(|note| note.holds(Holds::State)) else { return Ok(None) };
+    let age = |path: &str| state.notes.work_since(path).map(|since| since.commits);
+    Ok((age(&note.path)? <= age(&phase.path)?).then_some(note))
 }
 
 fn unpadded(number: &str) -> &str {

@@ -2,6 +2,8 @@
 
 use std::str::Lines;
 
+use bstr::ByteSlice;
+
 use super::TITLE_BYTES;
 use super::spent::asks_for_a_commit;
 use crate::guard::secrets::clip_masked;
@@ -80,10 +82,16 @@ fn goes_on(line: &str) -> bool {
 
 fn is_ticked_off(item: Item<'_>) -> bool {
     item.is_ticked()
+        || is_struck_past_its_line(item)
         || (item.checkbox.is_none()
             && plain(item.text).to_lowercase().trim_end_matches('.').ends_with(" (done)"))
         || ItemState::set_aside(item.text) == Some(ItemState::Skipped)
         || ItemState::shown_in(item.text) == Some(ItemState::Done)
+}
+
+fn is_struck_past_its_line(item: Item<'_>) -> bool {
+    let rest = item.text.trim_start_with(|c| c == '*').strip_prefix(b"~~");
+    rest.is_some_and(|rest| !rest.contains_str("~~"))
 }
 
 fn leads_on(line: &str) -> bool {

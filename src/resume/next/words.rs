@@ -10,7 +10,7 @@ use crate::config::Holds;
 use crate::memory::entry::Field;
 use crate::memory::items::{WorkItem, next_ready};
 use crate::memory::label::Names;
-use crate::memory::passage::{Document, Topic};
+use crate::memory::passage::{Document, Topic, is_unit};
 use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{
@@ -105,13 +105,14 @@ fn next_in_note(note: &NoteDocument) -> Option<String> {
 }
 
 /// What the newest entry says is next. Some logs have a section for that beside their entries: it
-/// counts if it is one of the newest, or the only one and at the other end.
+/// counts if it is one of the newest, or the only one and at the other end or in a log of one session.
 fn next_in_log(state: &State<'_>) -> Option<String> {
     let newest = state.records.iter().rfind(|record| !ADVICE.start(record.entry().heading));
     let newest = newest.filter(|record| record.attempt().is_none())?.entry().text();
     let entry = Document::parse(newest.split_once('\n').unwrap_or_default().1.as_bytes());
     let in_entry = entry.next().or_else(|| entry.next_in_a_detail());
-    if in_entry.is_some() || is_kept_by_commands(state, &state.notes.config.log.path) {
+    let log = &state.notes.config.log.path;
+    if in_entry.is_some() || is_kept_by_commands(state, log) {
         return in_entry;
     }
     let records = state.records.iter().rev().map(Record::entry).enumerate();
@@ -119,8 +120,13 @@ fn next_in_log(state: &State<'_>) -> Option<String> {
     let (age, section) = sections.next()?;
     // Under a title, its own heading is not taken for one.
     let section = Document::parse(&[b"# Log\n\n", section.bytes].concat());
+    let is_one_session = || {
+        !state.records.iter().rev().take(age).any(|later| is_unit(later.entry().heading))
+            && state.notes.work_since(log).is_ok_and(|since| since.is_first_version)
+    };
+    let is_lone = sections.next().is_none();
     section.next().filter(|_| {
-        age < NEWEST || (state.records.len() - age <= NEWEST && sections.next().is_none())
+        age < NEWEST || (is_lone && (state.records.len() - age <= NEWEST || is_one_session()))
     })
 }
 

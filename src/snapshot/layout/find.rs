@@ -17,7 +17,7 @@ use crate::snapshot::Snapshot;
 
 /// How many folders below the top a base may lie.
 const BASE_DEPTH: usize = 3;
-/// So many files of one pattern are read in search of a proof.
+/// So many files of one pattern are read in search of a proof, from all over the list.
 const PROOF_TRIES: usize = 8;
 /// A file with no more lines than this is what a tool wrote before any work.
 const STUB_LINES: usize = 3;
@@ -249,7 +249,7 @@ impl Snapshot<'_> {
         instructions: Option<&[u8]>,
     ) -> bool {
         matches.iter().any(|(file, paths)| {
-            paths.iter().rev().take(PROOF_TRIES).any(|path| {
+            paths.iter().rev().step_by(paths.len().div_ceil(PROOF_TRIES).max(1)).any(|path| {
                 let setting = FilePlace { path, base, instructions };
                 layout.files[*file].is_proven(&setting, || self.text_or_nothing(path))
             })

@@ -1,0 +1,120 @@
+//! Which of several open items the work has come to.
+
+use crate::resume_lagging::commit;
+use crate::resume_next::{assert_next, assert_unknown, with_notes};
+
+const TODO: &str = "tasks/todo.md";
+
+#[test]
+fn of_beads_with_one_priority_the_oldest_is_next() {
+    let issue = |id: &str, title: &str, time: &str| {
+        format!(
+            r#"{{"id":"{id}","title":"{title}","status":"open","created_at":"2026-01-14T{time}"}}"#
+        )
+    };
+    let issues = [issue("o-a1", "Paint", "09:00:00-06:00"), issue("o-z9", "Sand", "14:00:00Z")];
+    let repo = with_notes(&[(".beads/issues.jsonl", &issues.join("\n"))]);
+    assert_next(&repo, "Sand");
+    repo.scratch(&["task", "next"]).says("o-z9 Sand");
+}
+
+#[test]
+fn a_backlog_task_with_a_ticked_criterion_is_in_hand() {
+    let task = |id: usize, title: &str, mark: char| {
+        format!("---\nid: task-{id}\ntitle: {title}\nstatus: To Do\n---\n- [{mark}] A\n- [ ] B\n")
+    };
+    for (mark, next) in [(' ', "Sand"), ('x', "Paint")] {
+        let repo = with_notes(&[
+            ("backlog/tasks/task-1 - Sand.md", &task(1, "Sand", ' ')),
+            ("backlog/tasks/task-2 - Paint.md", &task(2, "Paint", mark)),
+        ]);
+        assert_next(&repo, next);
+    }
+}
+
+#[test]
+fn a_backlog_is_found_though_its_newest_files_were_written_by_hand() {
+    let repo = with_notes(&[("README.md", "An oven\n")]);
+    for id in 10..30 {
+        let task = format!("---\nid: task-{id}\ntitle: Sand\nstatus: To Do\n---\n");
+        repo.write(&format!("backlog/tasks/task-{id}.md"), if id < 20 { &task } else { "Paint\n" });
+    }
+    repo.commit("File tasks").ok();
+    repo.scratch(&["init", "--dry-run"]).says("Backlog.md");
+}
+
+#[test]
+fn the_item_below_the_last_tick_is_not_passed_by() {
+    let list = |first: char, last: char| {
+        format!(
+            "- [{first}] 1. Cut\n- [ ] 2. Draw\n- [x] 3. Cast\n- [x] 4. Ring\n- [{last}] 5. Hang\n- [ ] 6. Tune"
+        )
+    };
+    for (before, next) in [(list(' ', 'x'), "Draw"), (list('x', ' '), "Tune")] {
+        let repo = with_notes(&[(TODO, &before)]);
+        commit(&repo, TODO, &list('x', 'x'));
+        assert_next(&repo, next);
+    }
+}
+
+#[test]
+fn later_ticks_pass_by_a_step_of_any_plan() {
+    let steps: String = (1..)
+        .zip(" xxx ".chars())
+        .map(|(n, mark)| format!("- [{mark}] Step {n}: Part\n"))
+        .collect();
+    let repo = with_notes(&[("docs/plans/oven/api-execplan.md", &format!("## Progress\n{steps}"))]);
+    assert_next(&repo, "Step 5: Part");
+}
+
+#[test]
+fn a_ticked_final_checkpoint_ends_its_list() {
+    let list =
+        |mark: char| format!("- [x] 1. Cut\n- [ ] 2. Draw\n- [{mark}] 3. Final checkpoint\n");
+    assert_next(&with_notes(&[(".kiro/specs/oven/tasks.md", &list(' '))]), "Draw");
+    let repo = with_notes(&[(".kiro/specs/oven/tasks.md", &list('x'))]);
+    assert_unknown(&repo, "has its final checkpoint ticked");
+}
+
+#[test]
+fn a_part_is_shown_with_its_whole() {
+    let repo =
+        with_notes(&[(TODO, "- [ ] 4. Build the dial\n  - [x] Cut it\n  - [ ] Dark mode\n")]);
+    repo.resume().says("Part of task 4: Build the dial\n\n  - [ ] Dark mode");
+    with_notes(&[(TODO, "- [ ] 4. Build the dial\n")]).resume().omits("Part of");
+}
+
+#[test]
+fn a_newer_state_may_skip_phases_or_end_the_roadmap() {
+    let roadmap = "# Oven\n### Phase 1: Dial\n### Phase 2: Bell\n### Phase 3: Case\n";
+    let with_state = |state: &str| {
+        let repo = with_notes(&[
+            (".planning/ROADMAP.md", roadmap),
+            (".planning/phases/01-dial/01-01-PLAN.md", "Draw it\n"),
+        ]);
+        commit(&repo, ".planning/STATE.md", &format!("## Current Position\n{state}"));
+        repo
+    };
+    assert_next(&with_state("Phase: 3 of 3 (Case)"), "Case");
+    assert_next(&with_state("Phase: 1 of 3\nStatus: Complete"), "Dial");
+    assert_unknown(&with_state("Status: Milestone complete"), "all phases are complete");
+}
+
+#[test]
+fn a_point_may_be_struck_over_several_lines() {
+    let state = "# Oven\n## Pick up here\n- ~~Draw the dial, and\n  paint it~~ (in May)\n- Ring\n";
+    assert_next(&with_notes(&[("HANDOFF.md", state)]), "Ring");
+}
+
+#[test]
+fn next_steps_count_anywhere_in_a_log_that_was_written_once() {
+    let sections = |names: &str| {
+        names.split(' ').map(|name| format!("## {name}\nAbout it.\n")).collect::<String>()
+    };
+    let log = format!(
+        "# Log\n{}## Next steps\n- Ring\n{}",
+        sections("Summary Files Tests"),
+        sections("Notes Tools Hosts")
+    );
+    assert_next(&with_notes(&[("claude-progress.txt", &log)]), "Ring");
+}
