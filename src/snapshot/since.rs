@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::Snapshot;
 use crate::config::{CONFIG_PATH, file_name, is_under};
 use crate::git::{Id, Select};
+use crate::memory::boxes::Boxes;
 use crate::memory::text::same_text;
 
 /// A note that a newer one contradicts is left behind after this many commits of code.
@@ -36,7 +37,9 @@ pub struct WorkSince {
     pub code_with_it: usize,
     /// That commit created the note.
     pub is_first_version: bool,
-    /// The parent of that commit, if it was reached.
+    /// That commit, if it was reached and has a parent.
+    pub changed_in: Option<Id>,
+    /// Its first parent.
     pub before: Option<Id>,
 }
 
@@ -81,7 +84,7 @@ impl Snapshot<'_> {
     fn along_first_parents(&self, path: &str) -> Result<(WorkSince, Option<Id>)> {
         let (repo, mut since, entry) = (self.repo, WorkSince::default(), self.entry(path)?);
         let mut next = self.commit.filter(|_| entry.is_some());
-        let (mut changed_in, mut merged) = (None, None);
+        let (mut tree_then, mut merged) = (None, None);
         while let Some(id) = next.filter(|_| since.commits < LOOK_BACK) {
             let commit = repo.commit(id)?;
             next = commit.parents.first().copied();
@@ -89,7 +92,7 @@ impl Snapshot<'_> {
                 // A first commit holds whatever was there, so a little code in it tells nothing.
                 let code = self.code_files(None, commit.tree)?;
                 since.is_first_version = !repo.is_shallow();
-                changed_in = since.is_first_version.then_some(commit.tree);
+                tree_then = since.is_first_version.then_some(commit.tree);
                 since.code_with_it =
                     if since.is_first_version && code >= MUCH_CODE { code } else { 0 };
                 break;
@@ -104,13 +107,14 @@ impl Snapshot<'_> {
             if former != entry {
                 since.code_with_it = code()?;
                 (since.is_first_version, since.before) = (former.is_none(), next);
-                (changed_in, merged) = (Some(commit.tree), commit.parents.get(1).copied());
+                since.changed_in = Some(id);
+                (tree_then, merged) = (Some(commit.tree), commit.parents.get(1).copied());
                 break;
             }
             since.commits += 1;
             since.code_commits += usize::from(since.code_commits < LONG_AGO && code()? > 0);
         }
-        if let Some(tree) = changed_in
+        if let Some(tree) = tree_then
             && since.code_commits >= LEFT_BEHIND
             && since.commits < LONGEST_UPKEEP
             && self.code_added_to(tree)? < MUCH_CODE
@@ -130,6 +134,19 @@ impl Snapshot<'_> {
             }
         }
         Ok(since.is_first_version && since.is_ahead_of_code())
+    }
+
+    /// Whether the commit that last changed `path` also changed a note of the same name that has ticks.
+    pub fn came_with_ticks_elsewhere(&self, path: &str) -> Result<bool> {
+        let since = self.work_since(path)?;
+        let Some((before, commit)) = since.before.zip(since.changed_in) else { return Ok(false) };
+        let select = Select {
+            folder: &|folder| self.config.may_guard_in(folder),
+            file: &|other| other != path && file_name(other) == file_name(path),
+        };
+        let (old, new) = (self.repo.tree_of(before)?, self.repo.tree_of(commit)?);
+        let others = self.repo.changes(Some(old), new, select)?;
+        Ok(others.keys().any(|other| Boxes::of(&self.text_or_nothing(other)).ticked > 0))
     }
 
     /// The subjects of the commits that have come since `path` last changed, newest first, with those of

@@ -118,3 +118,50 @@ fn next_steps_count_anywhere_in_a_log_that_was_written_once() {
     );
     assert_next(&with_notes(&[("claude-progress.txt", &log)]), "Ring");
 }
+
+#[test]
+fn work_goes_on_in_the_epic_of_the_task_that_was_closed_last() {
+    let issues = r#"{"id":"o-1","title":"Dial","status":"open"}
+{"id":"o-1.1","title":"Draw","status":"open"}
+{"id":"o-2","title":"Bell","status":"open"}
+{"id":"o-2.1","title":"Cast","status":"closed","closed_at":"2026-01-02T10:00:00Z"}
+{"id":"o-2.2","title":"Tune","status":"open"}
+"#;
+    assert_next(&with_notes(&[(".beads/issues.jsonl", issues)]), "Tune");
+    let later =
+        r#"{"id":"o-3","title":"Oil","status":"closed","closed_at":"2026-01-03T10:00:00Z"}"#;
+    assert_next(&with_notes(&[(".beads/issues.jsonl", &format!("{issues}{later}"))]), "Draw");
+}
+
+#[test]
+fn a_list_that_came_with_the_code_of_another_is_believed() {
+    let (old, new) = ("openspec/changes/dial/tasks.md", "openspec/changes/bell/tasks.md");
+    for is_ticked in [true, false] {
+        let repo = with_notes(&[("README.md", "An oven\n")]);
+        repo.sh("touch a.py b.py c.py d.py e.py").ok();
+        repo.write(new, "- [ ] 1.1 Ring\n");
+        if is_ticked {
+            repo.write(old, "- [x] 1.1 Draw\n");
+        }
+        repo.commit("Work").ok();
+        match is_ticked {
+            true => assert_next(&repo, "Ring"),
+            false => assert_unknown(&repo, "was committed together with code"),
+        }
+    }
+}
+
+#[test]
+fn a_heading_may_call_its_points_next_in_brackets() {
+    let state = |heading: &str| format!("# Oven\n## {heading}\n- Ring\n");
+    assert_next(&with_notes(&[("HANDOFF.md", &state("Not done (next steps)"))]), "Ring");
+    assert!(with_notes(&[("HANDOFF.md", &state("Web (Next.js)"))]).prelude()["next"].is_null());
+}
+
+#[test]
+fn a_memory_file_counts_only_in_the_folder_of_an_agent() {
+    let found =
+        |path| with_notes(&[(path, "## State\n- [ ] Ring\n")]).scratch(&["init", "--dry-run"]);
+    found(".claude/memory/MEMORY.md").says(".claude/memory/MEMORY.md");
+    found("docs/MEMORY.md").omits("MEMORY.md");
+}

@@ -241,3 +241,20 @@ fn a_plan_that_is_committed_after_its_work_is_not_offered() {
         }
     }
 }
+
+#[test]
+fn the_commit_that_changed_a_list_may_have_built_its_next_item() {
+    for (file, subject, next) in [
+        ("bell.py", "feat(US-002): ring it", "Oil the hinge"),
+        ("bell.py", "Add the large brass bell", "Oil the hinge"),
+        ("bell.py", "Add the small brass bell", "Large brass bell"),
+        ("bell.py", "Finish US-001, and prepare US-002", "Large brass bell"),
+        ("bell.py", "WIP: US-002", "Large brass bell"),
+        ("NOTES.md", "Describe US-002", "Large brass bell"),
+    ] {
+        let repo = stories(&["Small brass bell", "Large brass bell", "Oil the hinge"], 0);
+        repo.write("prd.json", repo.read("prd.json").replacen("false", "true", 1));
+        commit(&repo, file, subject);
+        assert_next(&repo, next);
+    }
+}

@@ -156,6 +156,9 @@ impl Topic {
         if names_what_is_next(name.as_bytes()) {
             return Some(Self::Next);
         }
+        if remark_calls_it_next(&heading) {
+            return Some(Self::Next);
+        }
         // "Gotchas for the next session" are gotchas.
         let own = name.split(" for ").next().unwrap_or_default();
         let held_by = |name: &str| TOPICS.iter().find(|(_, names)| names.occur_in(name.as_bytes()));
@@ -180,6 +183,12 @@ pub(super) fn names_what_is_next(name: &[u8]) -> bool {
     NEXT.name(name.as_bytes())
         || name.starts_with("next session should ")
         || kind.is_some_and(|kind| WORK_KINDS.occur_in(kind.as_bytes()))
+}
+
+/// Whether a heading is one such as "Not done (next steps)".
+fn remark_calls_it_next(heading: &str) -> bool {
+    let remark = heading.split_once(['(', '（']).map(|(_, remark)| remark.as_bytes());
+    remark.is_some_and(|remark| Names("next steps").name(remark))
 }
 
 /// The "Ship it" of a heading such as "Next phase: Ship it". After "Next steps:" stands a subtitle.

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use crate::memory::items::{WorkItem, is_untouched};
+use super::spent;
+use crate::memory::boxes::Boxes;
+use crate::memory::items::{WorkItem, is_untouched, next_ready};
 use crate::memory::label::{ItemState, Label, Names, is_wide, words};
 use crate::memory::markdown::Item;
 use crate::memory::trackers::Tracker;
@@ -49,7 +51,10 @@ impl BuiltItems {
     ) -> Result<Option<Self>> {
         let subjects = notes.subjects_since(path)?;
         let subjects: Vec<_> = subjects.iter().map(|subject| Subject::of(subject)).collect();
-        let (built, newest) = named_items(items, &subjects);
+        let (mut built, newest) = named_items(items, &subjects);
+        built.extend(delivered_with_list(notes, items, age)?);
+        built.sort_unstable();
+        built.dedup();
         let Some(last) = built.last().copied() else { return Ok(None) };
         let is_in_order = tracker.is_none()
             || built.len() >= A_RUN && (tracker == Some(Tracker::Passes) || is_untouched(items));
@@ -63,6 +68,7 @@ impl BuiltItems {
                 items[at].set_state(ItemState::Done);
             }
         }
+        spent::close(&mut items, tracker);
         // Subjects count the commits of merged branches too, and a note's age does not.
         let code_commits = newest.min(age.code_commits);
         let since = WorkSince { commits: code_commits, code_commits, ..WorkSince::default() };
@@ -75,6 +81,35 @@ impl BuiltItems {
             self.last_built
         )
     }
+}
+
+/// The place of the next item, if the commit that last changed its list built it. Many agents commit
+/// first, and close the item with their next commit.
+fn delivered_with_list(
+    notes: &Snapshot<'_>,
+    items: &[WorkItem],
+    age: WorkSince,
+) -> Result<Option<usize>> {
+    let Some((commit, next)) =
+        age.changed_in.filter(|_| age.code_with_it > 0).zip(next_ready(items))
+    else {
+        return Ok(None);
+    };
+    // Its own ticks say more closely how far it is.
+    if Boxes::of(next.text.as_bytes()).ticked > 0 {
+        return Ok(None);
+    }
+    let subject = Subject::of(notes.repo.commit(commit)?.subject());
+    let is_named = |item: &WorkItem| {
+        let marks = ItemMarks::of(item);
+        subject.names(&marks)
+            || subject.has_most(&marks.title)
+            || (marks.title.len() > 1 && marks.title.is_subset(&subject.stems))
+    };
+    // Items that follow each other often have titles that are alike.
+    let is_delivered =
+        is_named(next) && !items.iter().filter(|item| item.is_closed()).any(is_named);
+    Ok(items.iter().position(|item| is_delivered && item.id == next.id))
 }
 
 /// Whether the commits before a new plan have most of the messages that it prescribes. Many a plan is

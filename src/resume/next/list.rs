@@ -8,15 +8,12 @@ use super::Next;
 use super::built::{BuiltItems, came_after_its_work};
 use super::claim::{NextClaim, is_kept_by_commands};
 use super::ledger::Ledger;
-use super::spent;
+use super::{in_hand, spent};
 use crate::attempt::State;
-use crate::memory::boxes::Boxes;
 use crate::memory::items::{ItemKind, WorkItem, next_ready};
-use crate::memory::label::{ItemState, MEDIUM, plain};
+use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
-use crate::memory::tasks::PASSED_BY;
 use crate::memory::trackers::Tracker;
-use crate::resume::done::newly_done;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{doubt, doubt_of_standstill, outdated};
 use crate::snapshot::MOVED_ON;
@@ -61,7 +58,7 @@ impl ItemList<'_> {
             return Ok(self.by_ledger(&ledger));
         }
         spent::close(self.items.to_mut(), self.tracker);
-        self.put_work_in_hand_first(state)?;
+        in_hand::put_first(&state.notes, self.path, self.items.to_mut(), self.tracker)?;
         self.close_last_commit(state)?;
         let Some(first) = next_ready(&self.items) else { return Ok(None) };
         let claim = NextClaim::of(state, self.path, self.next(first))?;
@@ -84,26 +81,6 @@ impl ItemList<'_> {
         Ok(Some(NextClaim { doubt, ..claim }))
     }
 
-    fn put_work_in_hand_first(&mut self, state: &State<'_>) -> Result<()> {
-        let items = self.items.to_mut();
-        if let Some(tracker) = self.tracker {
-            for task in items.iter_mut().filter(|task| is_begun(task, tracker)) {
-                // It has shown that it need not wait.
-                task.set_state(ItemState::Doing);
-                task.after.clear();
-            }
-        } else if items.iter().any(|item| item.priority == Some(PASSED_BY)) {
-            // Ticks further down do not pass by the item to which the work has just come.
-            let last_tick =
-                newly_done(&state.notes, self.path, items)?.first().map(|item| item.line);
-            let below = items.iter_mut().skip_while(|item| Some(item.line) != last_tick).nth(1);
-            if let Some(item) = below.filter(|item| item.priority == Some(PASSED_BY)) {
-                item.priority = Some(MEDIUM);
-            }
-        }
-        Ok(())
-    }
-
     /// Closes the first item if it lacks only the commit that holds its list.
     fn close_last_commit(&mut self, state: &State<'_>) -> Result<()> {
         let first = next_ready(&self.items).filter(|first| spent::lacks_only_a_commit(first));
@@ -122,7 +99,12 @@ impl ItemList<'_> {
         claim: &NextClaim,
         state: &State<'_>,
     ) -> Result<Option<String>> {
-        match doubt(&self.items, self.tracker, self.note, first, claim.since) {
+        let mut since = claim.since;
+        if since.is_first_version && state.notes.came_with_ticks_elsewhere(self.path)? {
+            // The code belongs to those ticks.
+            since.code_with_it = 0;
+        }
+        match doubt(&self.items, self.tracker, self.note, first, since) {
             None if first.state == ItemState::Open && self.tracker.is_none() => {
                 doubt_of_standstill(&state.notes, self.path, &first.text)
             }
@@ -176,10 +158,4 @@ impl ItemList<'_> {
         let title = line.map_or(item.title.clone(), |line| plain(line.text));
         Next::of_words(self.path, &title, &item.text)
     }
-}
-
-/// A task of Backlog.md is often worked on, and its criteria ticked, while its status says "To Do".
-fn is_begun(task: &WorkItem, tracker: Tracker) -> bool {
-    let has_ticks = || tracker == Tracker::Backlog && Boxes::of(task.text.as_bytes()).ticked > 0;
-    task.state == ItemState::Doing || (task.state == ItemState::Open && has_ticks())
 }

@@ -2,6 +2,7 @@
 
 mod built;
 mod claim;
+mod in_hand;
 mod ledger;
 mod list;
 mod lists;
