@@ -42,7 +42,7 @@ use anyhow::{Context, Result, anyhow};
 
 pub use checkout::Checkout;
 use command::Git;
-pub use diffstat::FileStat;
+pub use diffstat::{CountedChanges, FileStat};
 pub use history::{Commit, SharedRefs};
 pub use message::CommitOptions;
 pub use names::host_of;

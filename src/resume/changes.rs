@@ -7,7 +7,7 @@ use super::section::ProgressData;
 use super::{Block, Prelude, Section, SectionKind};
 use crate::atomic::UNFINISHED;
 use crate::attempt::State;
-use crate::git::{FileStat, Id, StatusLine};
+use crate::git::{CountedChanges, FileStat, StatusLine};
 use crate::guard::secrets::clip_masked;
 use crate::memory::text::{count, one_line};
 use crate::snapshot::MOVED_ON;
@@ -54,14 +54,15 @@ pub(super) fn gather_commits(
 /// Has git count the changes since the base, and returns the function that waits for them.
 pub(super) fn start_diffstat(
     state: &State<'_>,
-) -> Option<impl FnOnce() -> Result<Section> + use<>> {
+    earlier: Option<CountedChanges>,
+) -> Option<impl FnOnce() -> Result<(Section, CountedChanges)> + use<>> {
     let (fork, tip) = state.fork().zip(state.notes.commit).filter(|(fork, tip)| fork != tip)?;
     let base = state.base.as_ref()?.name.clone();
-    let files = state.notes.repo.meanwhile(move |repo| repo.diffstat(fork, tip));
-    Some(move || Ok(diffstat(&files()?, &base, fork, tip)))
+    let counted = state.notes.repo.meanwhile(move |repo| repo.count_changes(fork, tip, earlier));
+    Some(move || counted().map(|counted| (diffstat(&counted, &base), counted)))
 }
 
-fn diffstat(files: &[FileStat], base: &str, fork: Id, tip: Id) -> Section {
+fn diffstat(CountedChanges { old: fork, new: tip, files }: &CountedChanges, base: &str) -> Section {
     let sum = |lines: fn(&FileStat) -> Option<u64>| files.iter().filter_map(lines).sum::<u64>();
     let (added, removed) = (sum(|file| file.added), sum(|file| file.removed));
     let title =

@@ -39,7 +39,7 @@ pub use waiting::{OtherAttempt, Waiting, WaitingKind, survey};
 
 use crate::attempt::State;
 use crate::error::explain;
-use crate::git::{Repo, StatusLine};
+use crate::git::{CountedChanges, Repo, StatusLine};
 use crate::guard::Gate;
 use crate::memory::items::ItemKind;
 use crate::notebook::Notebook;
@@ -88,13 +88,15 @@ pub fn gather(repo: Repo, revision: Option<&str>, budget: Option<usize>) -> Resu
     Ok(prelude)
 }
 
-/// The prelude for a turn of the loop, which has read the work tree already.
+/// The prelude for a turn of the loop, which has read the work tree already. `counted` is kept
+/// from turn to turn, so that the night's changes are not all counted again.
 pub fn for_turn(
     state: &State<'_>,
     config_problem: Option<&anyhow::Error>,
     status: &[StatusLine],
+    counted: &mut Option<CountedChanges>,
 ) -> String {
-    let mut prelude = Prelude::of(state, config_problem, Some(DEFAULT_BUDGET));
+    let mut prelude = Prelude::reusing(counted, state, config_problem, Some(DEFAULT_BUDGET));
     prelude.add(changes::status(status));
     prelude.render()
 }
@@ -152,7 +154,16 @@ impl Prelude {
         config_problem: Option<&anyhow::Error>,
         budget: Option<usize>,
     ) -> Self {
-        let diffstat = changes::start_diffstat(state);
+        Self::reusing(&mut None, state, config_problem, budget)
+    }
+
+    fn reusing(
+        counted: &mut Option<CountedChanges>,
+        state: &State<'_>,
+        config_problem: Option<&anyhow::Error>,
+        budget: Option<usize>,
+    ) -> Self {
+        let diffstat = changes::start_diffstat(state, counted.take());
         let mut prelude = Self { budget, facts: plan::facts(state), ..Self::default() };
         prelude
             .warnings
@@ -160,8 +171,9 @@ impl Prelude {
         let notes = notes::read(state, &mut prelude);
         prelude.gather_warnings(state);
         prelude.gather_sections(state, &notes);
-        if let Some(section) = diffstat.and_then(|wait| prelude.or_warn(wait())) {
+        if let Some((section, now)) = diffstat.and_then(|wait| prelude.or_warn(wait())) {
             prelude.add(section);
+            *counted = Some(now);
         }
         prelude
     }

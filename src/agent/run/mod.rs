@@ -34,7 +34,7 @@ pub use work::unit_to_keep;
 
 use crate::attempt::{self, Checkpoint, Keep, Retry, State};
 use crate::error::{explain, refuse};
-use crate::git::Repo;
+use crate::git::{CountedChanges, Repo};
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::text::count;
 use crate::program::{Interrupt, Program};
@@ -98,6 +98,8 @@ struct Loop<'a> {
     retries: Vec<String>,
     /// How the agent ended, if the last turn was an outage.
     last_outage: Option<String>,
+    /// For the last turn's prelude.
+    counted: Option<CountedChanges>,
 }
 
 impl<'a> Loop<'a> {
@@ -149,6 +151,7 @@ impl<'a> Loop<'a> {
             turns: Vec::new(),
             retries: Vec::new(),
             last_outage: None,
+            counted: None,
             context,
         })
     }

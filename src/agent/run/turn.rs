@@ -30,7 +30,8 @@ impl Loop<'_> {
     ) -> Result<Option<Stop>> {
         let look = self.context.look()?;
         let start = look.notebook.baseline(look.status()?)?;
-        let prelude = resume::for_turn(state, look.config_problem.as_ref(), look.status()?);
+        let problem = look.config_problem.as_ref();
+        let prelude = resume::for_turn(state, problem, look.status()?, &mut self.counted);
         self.changes.begin_turn(&look)?;
         self.checks.expect_claims(work)?;
         let stop = self.play_turn(item, work, &start, &prelude);

@@ -81,3 +81,21 @@ fn a_refused_commit_stops_it_and_is_made_by_the_next_run() {
     run(&repo, &["--commit"], &work()).ok();
     assert_eq!(repo.sh("git status --porcelain").text(), "");
 }
+
+#[test]
+fn each_turn_is_told_the_same_changes_as_resume_counts() {
+    let repo = with_plan("# Tea\n\n1. A\n2. B\n3. C\n4. D\n5. E\n");
+    let agent = format!(
+        "counts() {{ sed -n '/^# Committed since/,/^$/p' | grep .; }}; counts >>../told; \
+         git scratch resume | counts >>../counted; \
+         case $GIT_SCRATCH_ITEM in \
+         1) seq 3 >pot; seq 2 >'*'; seq 4 >lid;; \
+         2) rm pot; mkdir pot; seq 5 >pot/tea; echo more >>'*';; \
+         3) rm lid; git mv pot/tea cup;; \
+         4) seq 60 | xargs touch;; \
+         esac; {CLOSE_STEP}"
+    );
+    run(&repo, &["--commit"], &agent).ok();
+    assert!(repo.read("../told").contains("pot/tea +5 -0"));
+    assert_eq!(repo.read("../told"), repo.read("../counted"));
+}
