@@ -14,6 +14,9 @@ use crate::snapshot::TaskList;
 /// The task lists, as the log leaves them.
 pub(super) type ReadTasks = Vec<TaskList>;
 
+/// Holds the list of the task that the loop has given its agent. A bare id means a task of that list.
+pub const TURN_LIST: &str = "GIT_SCRATCH_LIST";
+
 impl State<'_> {
     /// The active plan's steps as the log leaves them, or the tasks, in the order of their file.
     pub fn items(&self, kind: ItemKind) -> &[WorkItem] {
@@ -31,7 +34,7 @@ impl State<'_> {
                 record.entry().item().is_some_and(|(kind, _)| kind == ItemKind::Task)
             });
             if !events.is_empty() {
-                lists.iter_mut().for_each(|list| play_on_tasks(&events, &mut list.tasks));
+                play_on_tasks(&events, &mut lists);
             }
             lists
         })
@@ -53,7 +56,9 @@ impl State<'_> {
     fn task(&self, name: &str) -> Option<&WorkItem> {
         let mut lists = self.task_lists().iter();
         let in_named_list = lists.find_map(|list| find_item(&list.tasks, id_in(&list.path, name)?));
-        in_named_list.or_else(|| self.lists_at(None).find_map(|list| find_item(&list.tasks, name)))
+        let of_turn = std::env::var(TURN_LIST).ok();
+        let mut lists = self.lists_at(of_turn.as_deref()).chain(self.lists_at(None));
+        in_named_list.or_else(|| lists.find_map(|list| find_item(&list.tasks, name)))
     }
 
     pub(super) fn list_of(&self, task: &WorkItem) -> Option<&TaskList> {

@@ -35,6 +35,7 @@ pub use abandon::{Saved, abandon};
 pub use base::Base;
 pub use ended::{ABANDONED, Abandoned};
 pub use finish::{Finish, Finished, finish};
+pub use items::TURN_LIST;
 pub use list::list;
 pub use note::{LogNote, add_entry, check_text, name_some};
 pub use progress::ActivePlan;

@@ -44,7 +44,7 @@ impl Question {
             if record.is(Event::Ask) {
                 let entry = record.entry();
                 let named = entry.item().filter(|_| record.value(Field::Blocks).is_some());
-                let blocks = task_of(record).map(|task| (task.kind, task.id.clone())).or(named);
+                let blocks = task_of(record).map(|task| (task.kind, task.name())).or(named);
                 let question = Self {
                     id: id.clone(),
                     text: entry.body(),
@@ -97,7 +97,7 @@ pub fn ask(notebook: &Notebook, text: &str, blocks: Option<&str>) -> Result<Ques
     check_text("the question", text)?;
     let state = State::here(notebook)?;
     let item = blocks.map(|id| state.item_to_block(id)).transpose()?;
-    let blocks = item.map(|item| format!("{} {}", item.kind, item.id));
+    let blocks = item.map(|item| format!("{} {}", item.kind, item.name()));
     let is_same = |known: &Question| {
         known.answer.is_none() && known.blocks == blocks && one_line(&known.text) == one_line(text)
     };

@@ -7,6 +7,7 @@ use crate::memory::entry::{Event, Field};
 use crate::memory::items::{ClosedBy, ItemKind, WorkItem};
 use crate::memory::label::ItemState;
 use crate::memory::text::one_line;
+use crate::snapshot::TaskList;
 
 /// What starts the text of an entry about an item, before the item's title.
 const LEADS: [(Event, &str); 4] = [
@@ -40,8 +41,6 @@ pub(super) struct ItemFinder {
     by_title: HashMap<String, usize>,
     /// The title of each item, and all its text, as [`bare`] gives them.
     wordings: Vec<(String, String)>,
-    /// The places of the tasks whose ids another list uses too.
-    shared: HashSet<usize>,
     kind: ItemKind,
 }
 
@@ -53,12 +52,22 @@ impl ItemFinder {
             by_id: items.iter().map(|item| item.id.to_lowercase()).zip(0..).collect(),
             by_title: titles.zip(0..items.len()).rev().collect(),
             wordings,
-            shared: (0..items.len()).filter(|at| items[*at].list.is_some()).collect(),
             kind,
         }
     }
 
     pub fn find(&self, record: &Record) -> Option<usize> {
+        self.find_as_worded(record).or_else(|| self.find_reworded(record))
+    }
+
+    /// A question holds its item up also when that is reworded.
+    fn find_reworded(&self, record: &Record) -> Option<usize> {
+        let (kind, id) = record.entry().item().filter(|_| record.is(Event::Ask))?;
+        record.value(Field::Blocks).filter(|_| kind == self.kind)?;
+        self.by_id.get(&id.to_lowercase()).copied()
+    }
+
+    fn find_as_worded(&self, record: &Record) -> Option<usize> {
         let entry = record.entry();
         let (_, id) = entry.item().filter(|(kind, _)| *kind == self.kind)?;
         let numbered = self.by_id.get(&id.to_lowercase()).copied();
@@ -71,9 +80,7 @@ impl ItemFinder {
         let Some(title) = title.as_deref().map(bare) else { return numbered };
         let found = numbered.filter(|at| self.wordings[*at].0 == title);
         let found = found.or_else(|| self.by_title.get(&title).copied());
-        let found = found.or_else(|| numbered.filter(|at| self.is_rewrapped(*at, &title)));
-        // A question holds its item up also when that is reworded, if the id leaves no doubt.
-        found.or(numbered.filter(|at| record.is(Event::Ask) && !self.shared.contains(at)))
+        found.or_else(|| numbered.filter(|at| self.is_rewrapped(*at, &title)))
     }
 
     /// Whether `logged` is the item's title as it was read when its lines broke elsewhere.
@@ -84,6 +91,25 @@ impl ItemFinder {
             true => !logged.is_empty() && first_line.ends_with(logged),
             false => logged.starts_with(title) && text.replace('\n', "").contains(logged),
         }
+    }
+}
+
+/// Like [`ItemFinder`], for several lists that may use the same ids.
+pub(super) struct TaskFinder(Vec<ItemFinder>);
+
+impl TaskFinder {
+    pub fn new(lists: &[TaskList]) -> Self {
+        Self(lists.iter().map(|list| ItemFinder::new(ItemKind::Task, &list.tasks)).collect())
+    }
+
+    /// Each task that `record` may mean, by the place of its list and its place there.
+    pub fn find(&self, record: &Record) -> Vec<(usize, usize)> {
+        let by = |find: fn(&ItemFinder, &Record) -> Option<usize>| -> Vec<_> {
+            let finders = self.0.iter().enumerate();
+            finders.filter_map(|(list, finder)| Some((list, find(finder, record)?))).collect()
+        };
+        let as_worded = by(ItemFinder::find_as_worded);
+        if as_worded.is_empty() { by(ItemFinder::find_reworded) } else { as_worded }
     }
 }
 
@@ -137,18 +163,19 @@ pub(super) fn add_from_log(item: &mut WorkItem, logged: WorkItem) {
 }
 
 /// Plays `events` over tasks, whose file has the last word on what is done.
-pub(super) fn play_on_tasks(events: &[&Record], tasks: &mut [WorkItem]) {
-    let finder = ItemFinder::new(ItemKind::Task, tasks);
-    let mut logged = HashMap::new();
+pub(super) fn play_on_tasks(events: &[&Record], lists: &mut [TaskList]) {
+    let (finder, mut logged) = (TaskFinder::new(lists), HashMap::new());
     for record in events {
-        if let Some(at) = finder.find(record) {
+        for (list, at) in finder.find(record) {
             let blank = || {
-                let mut task = tasks[at].clone();
+                let mut task = lists[list].tasks[at].clone();
                 task.set_state(ItemState::Open);
                 task
             };
-            play(record, logged.entry(at).or_insert_with(blank));
+            play(record, logged.entry((list, at)).or_insert_with(blank));
         }
     }
-    logged.into_iter().for_each(|(at, logged)| add_from_log(&mut tasks[at], logged));
+    for ((list, at), logged) in logged {
+        add_from_log(&mut lists[list].tasks[at], logged);
+    }
 }

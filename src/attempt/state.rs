@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::archive::FinishedPlan;
 use super::items::ReadTasks;
-use super::replay::ItemFinder;
+use super::replay::TaskFinder;
 use super::{ActivePlan, Base, Record};
 use crate::error::{explain, refuse};
 use crate::git::{Commit, Id};
@@ -152,8 +152,10 @@ impl<'a> State<'a> {
         let finder = OnceCell::new();
         move |record| {
             record.entry().item().filter(|(kind, _)| *kind == ItemKind::Task)?;
-            let tasks = self.items(ItemKind::Task);
-            tasks.get(finder.get_or_init(|| ItemFinder::new(ItemKind::Task, tasks)).find(record)?)
+            let (lists, first) = (self.task_lists(), self.task_list()?);
+            let places = finder.get_or_init(|| TaskFinder::new(lists)).find(record).into_iter();
+            let (list, at) = places.min_by_key(|(list, _)| lists[*list].path != first.path)?;
+            Some(&lists[list].tasks[at])
         }
     }
 

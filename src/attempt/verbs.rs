@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::State;
 use super::note::{Added, check_text, failure, with_run};
 use super::replay::entry_text;
-use crate::error::refuse;
+use crate::error::{fail, refuse};
 use crate::git::{Repo, StatusLine};
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::items::{ClosedBy, ItemKind, WorkItem, id_in, item_name};
@@ -98,12 +98,11 @@ pub fn apply(
     status: impl FnOnce() -> Result<Vec<StatusLine>>,
 ) -> Result<Option<Added>> {
     verb.check()?;
-    let (kind, id) = (item.kind, item.name());
-    if item.is_closed() && matches!(verb, Verb::Block(_)) {
-        refuse!("{kind} {id} is {}", item.state; "run `git scratch {kind} reopen {id} -m WHY` first");
+    if matches!(verb, Verb::Block(_)) {
+        require_unfinished(item)?;
     }
     let verb = verb.for_item(item, state);
-    let needs_entry = match kind {
+    let needs_entry = match item.kind {
         ItemKind::Step => tick_step(notebook, state, item, verb).map(|()| true)?,
         ItemKind::Task => write_on_task(notebook, state, item, verb)?,
     };
@@ -112,6 +111,14 @@ pub fn apply(
     }
     let files = state.changed_files(status()?.into_iter().map(|line| line.path))?;
     state.append(notebook, verb.entry(item).with(Field::Files, files)).map(Some)
+}
+
+fn require_unfinished(item: &WorkItem) -> Result<()> {
+    let (kind, id) = (item.kind, item.name());
+    if item.is_closed() {
+        refuse!("{kind} {id} is {}", item.state; "run `git scratch {kind} reopen {id} -m WHY` first");
+    }
+    Ok(())
 }
 
 /// A living plan shows in its own boxes what is done.
@@ -141,7 +148,7 @@ fn write_on_task(
     let (Some(list), Some(new)) = (state.list_of(task), verb.new_state(task)) else {
         return Ok(true);
     };
-    let name = Some(format!("task {}", task.id));
+    let name = Some(format!("task {}", task.name()));
     let is_asked_about = state.questions().iter().any(|q| q.answer.is_none() && q.blocks == name);
     match list.tracker {
         None => {
@@ -167,6 +174,9 @@ pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Res
         let change = new.map_or(TrackerChange::Note(id), |new| TrackerChange::State(id, new));
         return Err(refuse_for(tracker, path, change));
     }
+    if new.is_some() {
+        require_unfinished(task)?;
+    }
     let changed = notebook.change_task(path, id, new, remark.map(|text| (Note::Remark, text)))?;
     Ok(WorkItem { list: task.list.clone(), ..changed })
 }
@@ -176,6 +186,14 @@ pub fn add_task(notebook: &Notebook, mut new: NewTask) -> Result<WorkItem> {
     let path = &notebook.config.tasks.path;
     for name in new.after.iter_mut().chain(&mut new.under) {
         *name = id_in(path, name).unwrap_or(name).to_owned();
+        if name.contains(':')
+            && State::here(notebook)?
+                .item(ItemKind::Task, name)
+                .is_some_and(|task| task.id != *name)
+        {
+            fail!("a new task goes into {path}, and cannot be tied to {name} of another list";
+                "leave that out, or write the task into that list by hand");
+        }
     }
     let added = notebook.add_task(&new)?;
     let state = State::here(notebook).ok();

@@ -81,7 +81,7 @@ fn section(
     next: Option<&WorkItem>,
     command: String,
 ) -> Result<Section> {
-    let mut done = newly_done(notes, &list.path, &list.tasks)?;
+    let mut done = newly_done(notes, list)?;
     let likely = likely_last(list, next).into_iter();
     let likely: Vec<_> = likely.filter(|task| done.iter().all(|new| new.id != task.id)).collect();
     done.extend(likely);
@@ -103,24 +103,20 @@ fn section(
     Ok(Section::new(SectionKind::Progress, title, "task", command, blocks))
 }
 
-/// The last few of the `tasks` that were closed by the last change to `path` that closed any, the last first.
-pub(super) fn newly_done<'t>(
-    notes: &Snapshot<'_>,
-    path: &str,
-    tasks: &'t [WorkItem],
-) -> Result<Vec<&'t WorkItem>> {
-    let has_times = tasks.iter().any(|task| task.closed_at.is_some());
-    if has_times || path.ends_with('/') || !tasks.iter().any(|task| is_done(&task)) {
+/// The last few of the tasks that were closed by the last change to `list` that closed any, the last first.
+fn newly_done<'t>(notes: &Snapshot<'_>, list: &'t TaskList) -> Result<Vec<&'t WorkItem>> {
+    let has_times = list.tasks.iter().any(|task| task.closed_at.is_some());
+    if has_times || list.path.ends_with('/') || !list.tasks.iter().any(|task| is_done(&task)) {
         return Ok(Vec::new());
     }
-    let (mut version, tag) = (notes.clone(), notes.current_tag(path));
+    let (mut version, tag) = (notes.clone(), notes.current_tag(&list.path));
     for _ in 0..VERSIONS {
-        let Some(earlier) = version.before_last_change(path)? else { break };
-        let Some(bytes) = earlier.committed(path)? else { break };
-        let Ok(before) = TaskList::parse(path, &bytes, tag.as_deref()) else { break };
+        let Some(earlier) = version.before_last_change(&list.path)? else { break };
+        let Some(bytes) = earlier.committed(&list.path)? else { break };
+        let Ok(before) = TaskList::parse(&list.path, &bytes, tag.as_deref()) else { break };
         let known: HashSet<_> =
             before.tasks.iter().filter(is_done).map(|task| &task.title).collect();
-        let done = tasks.iter().rev().filter(is_done);
+        let done = list.tasks.iter().rev().filter(is_done);
         let new: Vec<_> =
             done.filter(|task| !known.contains(&task.title)).take(DONE_LAST + 1).collect();
         if !new.is_empty() || bytes.len() > LONG_LIST_BYTES {

@@ -141,7 +141,7 @@ pub(super) fn doubt(
         "has open items only in its earlier parts".into()
     } else if is_spare && item.state == ItemState::Open && closed > 0 {
         "has only optional work and checks left".into()
-    } else if items.last().is_some_and(is_ticked_last_check) && item.state == ItemState::Open {
+    } else if priority == Some(PASSED_BY) && items.last().is_some_and(is_ticked_last_check) {
         "has its final checkpoint ticked".into()
     } else if note.is_some_and(|note| note.document.is_called_done()) {
         "says that its work is complete".into()

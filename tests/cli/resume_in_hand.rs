@@ -29,6 +29,8 @@ fn a_backlog_task_with_a_ticked_criterion_is_in_hand() {
             ("backlog/tasks/task-2 - Paint.md", &task(2, "Paint", mark)),
         ]);
         assert_next(&repo, next);
+        repo.edit("backlog/tasks/task-1 - Sand.md", "To Do", "In Progress");
+        assert_next(&repo, "Sand");
     }
 }
 
@@ -44,20 +46,6 @@ fn a_backlog_is_found_though_its_newest_files_were_written_by_hand() {
 }
 
 #[test]
-fn the_item_below_the_last_tick_is_not_passed_by() {
-    let list = |first: char, last: char| {
-        format!(
-            "- [{first}] 1. Cut\n- [ ] 2. Draw\n- [x] 3. Cast\n- [x] 4. Ring\n- [{last}] 5. Hang\n- [ ] 6. Tune"
-        )
-    };
-    for (before, next) in [(list(' ', 'x'), "Draw"), (list('x', ' '), "Tune")] {
-        let repo = with_notes(&[(TODO, &before)]);
-        commit(&repo, TODO, &list('x', 'x'));
-        assert_next(&repo, next);
-    }
-}
-
-#[test]
 fn later_ticks_pass_by_a_step_of_any_plan() {
     let steps: String = (1..)
         .zip(" xxx ".chars())
@@ -68,12 +56,13 @@ fn later_ticks_pass_by_a_step_of_any_plan() {
 }
 
 #[test]
-fn a_ticked_final_checkpoint_ends_its_list() {
+fn a_ticked_final_checkpoint_ends_its_list_until_a_task_is_reopened() {
     let list =
-        |mark: char| format!("- [x] 1. Cut\n- [ ] 2. Draw\n- [{mark}] 3. Final checkpoint\n");
-    assert_next(&with_notes(&[(".kiro/specs/oven/tasks.md", &list(' '))]), "Draw");
-    let repo = with_notes(&[(".kiro/specs/oven/tasks.md", &list('x'))]);
+        "- [ ] 1. Cut\n- [x] 2. Draw\n- [x] 3. Ring\n- [x] 4. Hang\n- [x] 5. Final checkpoint\n";
+    let repo = with_notes(&[(".kiro/specs/oven/tasks.md", list)]);
     assert_unknown(&repo, "has its final checkpoint ticked");
+    repo.scratch(&["task", "reopen", "2", "-m", "It is crooked"]).ok();
+    assert_next(&repo, "Draw");
 }
 
 #[test]
@@ -97,7 +86,10 @@ fn a_newer_state_may_skip_phases_or_end_the_roadmap() {
     };
     assert_next(&with_state("Phase: 3 of 3 (Case)"), "Case");
     assert_next(&with_state("Phase: 1 of 3\nStatus: Complete"), "Dial");
-    assert_unknown(&with_state("Status: Milestone complete"), "all phases are complete");
+    let repo = with_state("Status: Milestone complete");
+    assert_unknown(&repo, "all phases are complete");
+    repo.write(".planning/phases/02-bell/02-01-PLAN.md", "Cast it\n");
+    assert_next(&repo, "Bell");
 }
 
 #[test]
@@ -117,20 +109,6 @@ fn next_steps_count_anywhere_in_a_log_that_was_written_once() {
         sections("Notes Tools Hosts")
     );
     assert_next(&with_notes(&[("claude-progress.txt", &log)]), "Ring");
-}
-
-#[test]
-fn work_goes_on_in_the_epic_of_the_task_that_was_closed_last() {
-    let issues = r#"{"id":"o-1","title":"Dial","status":"open"}
-{"id":"o-1.1","title":"Draw","status":"open"}
-{"id":"o-2","title":"Bell","status":"open"}
-{"id":"o-2.1","title":"Cast","status":"closed","closed_at":"2026-01-02T10:00:00Z"}
-{"id":"o-2.2","title":"Tune","status":"open"}
-"#;
-    assert_next(&with_notes(&[(".beads/issues.jsonl", issues)]), "Tune");
-    let later =
-        r#"{"id":"o-3","title":"Oil","status":"closed","closed_at":"2026-01-03T10:00:00Z"}"#;
-    assert_next(&with_notes(&[(".beads/issues.jsonl", &format!("{issues}{later}"))]), "Draw");
 }
 
 #[test]
@@ -155,7 +133,9 @@ fn a_list_that_came_with_the_code_of_another_is_believed() {
 fn a_heading_may_call_its_points_next_in_brackets() {
     let state = |heading: &str| format!("# Oven\n## {heading}\n- Ring\n");
     assert_next(&with_notes(&[("HANDOFF.md", &state("Not done (next steps)"))]), "Ring");
-    assert!(with_notes(&[("HANDOFF.md", &state("Web (Next.js)"))]).prelude()["next"].is_null());
+    for heading in ["To do (Next.js)", "Completed (next steps)"] {
+        assert!(with_notes(&[("HANDOFF.md", &state(heading))]).prelude()["next"].is_null());
+    }
 }
 
 #[test]

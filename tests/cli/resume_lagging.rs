@@ -227,10 +227,12 @@ fn a_plan_that_the_roadmap_has_ticked_needs_no_summary() {
 #[test]
 fn a_plan_that_is_committed_after_its_work_is_not_offered() {
     let plan = unticked_plan().read(PLAN);
-    for (built, is_carried_out) in [(1, false), (3, true)] {
+    for (built, metal, is_carried_out) in
+        [(1, "brass", false), (3, "steel", false), (3, "brass", true)]
+    {
         let repo = with_notes(&[("README.md", "An oven\n")]);
         for (number, name) in (1..).zip(["dial", "bell", "case"]).take(built) {
-            let subject = format!("feat: shape the brass {name} by hand{number}");
+            let subject = format!("feat: shape the {metal} {name} by hand{number}");
             commit(&repo, &format!("{name}.py"), &subject);
         }
         repo.write(PLAN, &plan);
@@ -246,15 +248,19 @@ fn a_plan_that_is_committed_after_its_work_is_not_offered() {
 fn the_commit_that_changed_a_list_may_have_built_its_next_item() {
     for (file, subject, next) in [
         ("bell.py", "feat(US-002): ring it", "Oil the hinge"),
-        ("bell.py", "Add the large brass bell", "Oil the hinge"),
-        ("bell.py", "Add the small brass bell", "Large brass bell"),
-        ("bell.py", "Finish US-001, and prepare US-002", "Large brass bell"),
-        ("bell.py", "WIP: US-002", "Large brass bell"),
-        ("NOTES.md", "Describe US-002", "Large brass bell"),
+        ("bell.py", "Ring it (US-002)", "Oil the hinge"),
+        ("bell.py", "Scaffold the large brass bell", "Large brass bell"),
+        ("bell.py", "fix: file US-002 as a follow-up", "Large brass bell"),
+        ("bell.py", "WIP: ring it (US-002)", "Large brass bell"),
+        ("NOTES.md", "US-002: describe it", "Large brass bell"),
     ] {
         let repo = stories(&["Small brass bell", "Large brass bell", "Oil the hinge"], 0);
         repo.write("prd.json", repo.read("prd.json").replacen("false", "true", 1));
         commit(&repo, file, subject);
         assert_next(&repo, next);
     }
+    let repo = stories(&["Dial", "Bell"], 1);
+    repo.edit("prd.json", "true", "false");
+    commit(&repo, "dial.py", "test(US-001): show that it sticks");
+    assert_next(&repo, "Dial");
 }

@@ -17,11 +17,11 @@ fn a_new_task_hides_none_of_those_whose_box_follows_their_id() {
 }
 
 #[test]
-fn the_words_after_a_sign_change_with_it_unless_they_are_the_title() {
+fn the_words_after_a_sign_change_with_it_if_they_are_in_capitals() {
     for (open, done) in [
-        ("Dial 🔄 IN PROGRESS", "Dial ✅ complete"),
-        ("Dial ⏳️ **Pending**", "Dial ✅ **complete**"),
-        ("🔄 Pending", "✅ Pending"),
+        ("Dial 🔄 IN PROGRESS", "Dial ✅ COMPLETE"),
+        ("Dial ⏳️ **PENDING**", "Dial ✅ **COMPLETE**"),
+        ("Render ⏳ pending", "Render ✅ pending"),
     ] {
         let plan = |title: &str| format!("# Oven\n## Phase 1: {title}\n## Phase 2: Bell\n");
         let repo = with_notes(&[("task_plan.md", &plan(open))]);
@@ -35,7 +35,7 @@ fn the_words_after_a_sign_change_with_it_unless_they_are_the_title() {
 fn a_state_in_the_title_of_a_step_changes_with_the_step() {
     for (doing, done, open) in [
         ("Dial (in progress)", "Dial (complete)", "Dial (pending)"),
-        ("Dial — IN PROGRESS", "Dial — complete", "Dial — pending"),
+        ("Dial — IN PROGRESS", "Dial — COMPLETE", "Dial — PENDING"),
         ("Dial [进行中]", "Dial [complete]", "Dial [pending]"),
     ] {
         let plan = |title: &str, mark: char| {

@@ -46,6 +46,29 @@ fn a_question_blocks_the_task_of_one_list() {
     let repo = with_old_and_new_list();
     repo.scratch(&["ask", "Which ink?", "--blocks", "tasks/todo.md:2"]).ok();
     repo.scratch(&["task", "next"]).says("open    TODO.md:2 Ring");
+    repo.scratch(&["status"]).says("task tasks/todo.md:2");
+    repo.scratch(&["ask", "Which ink?", "--blocks", "TODO.md:2"]).ok();
+    repo.edit(NEW, "Ring", "Ring the bell");
+    repo.scratch(&["task", "next"]).omits("Ring");
+}
+
+#[test]
+fn refusals_name_the_list() {
+    let repo = with_old_and_new_list();
+    repo.scratch(&["task", "add", "Paint", "--after", "TODO.md:2"]).says("of another list");
+    assert!(!repo.read(OLD).contains("Paint"));
+    repo.scratch(&["task", "done", "TODO.md:2", "--evidence", "It rings"]).ok();
+    repo.scratch(&["task", "start", "TODO.md:2"]).refused().says("task reopen TODO.md:2");
+}
+
+#[test]
+fn in_a_turn_a_bare_id_means_the_list_of_its_task() {
+    let repo = with_old_and_new_list();
+    let agent =
+        "git scratch task add Paint && git scratch task done $GIT_SCRATCH_ITEM --evidence Made";
+    repo.scratch(&["run", "--max-turns", "1", "--", "sh", "-c", agent]).says("TODO.md:2 (Ring)");
+    assert!(repo.read(NEW).contains("- [x] 2. Ring"));
+    assert!(repo.read(OLD).contains("- [ ] 2. Draw"));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::claim::WorkTreeClaim;
 use super::look::Look;
 use super::outcome::{News, StopCause, in_words};
 use super::transcript::RunLog;
-use crate::attempt::State;
+use crate::attempt::{State, TURN_LIST};
 use crate::git::Repo;
 use crate::guard::secrets::mask_text;
 use crate::memory::failure::cause;
@@ -41,6 +41,8 @@ pub struct RunContext<'a> {
     pub show: &'a dyn Fn(News<'_>),
     /// Until a program has run, time has passed, or the loop has written.
     pub last_look: RefCell<Option<Rc<Look>>>,
+    /// The list of the last turn's task.
+    pub turn_list: Option<String>,
 }
 
 pub struct AgentRun {
@@ -131,6 +133,10 @@ impl RunContext<'_> {
     fn job(&self, program: &Program, item: &WorkItem) -> Result<Job> {
         // In a subfolder, Gemini would run none of the project's hooks.
         let job = Job::new(program).in_folder(&self.options.root).env(ITEM_VARIABLE, &item.id);
+        let job = match item.list.as_ref().or(self.turn_list.as_ref()) {
+            Some(list) => job.env(TURN_LIST, list),
+            None => job,
+        };
         job.unattended(self.options.timeout, &self.interrupt).under(&self.claim.lease)
     }
 

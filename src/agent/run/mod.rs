@@ -78,7 +78,7 @@ pub fn run(options: RunOptions, show: &dyn Fn(News<'_>)) -> Result<RunReport> {
     let repo = Repo::discover_from(&options.root)?;
     let (claim, log) = (WorkTreeClaim::take(&repo)?, RunLog::new(repo.git_dir()));
     let (interrupt, last_look) = (Interrupt::catch()?, Default::default());
-    let context = RunContext { options, claim, interrupt, log, show, last_look };
+    let context = RunContext { options, claim, interrupt, log, show, last_look, turn_list: None };
     let mut notifier = Notifier::new(&context)?;
     let report = Loop::run(context, &mut notifier);
     match &report {

@@ -34,6 +34,7 @@ impl Loop<'_> {
         let prelude = resume::for_turn(state, problem, look.status()?, &mut self.counted);
         self.changes.begin_turn(&look)?;
         self.checks.expect_claims(work)?;
+        self.context.turn_list = (work.kind == ItemKind::Task).then(|| work.path.clone());
         let stop = self.play_turn(item, work, &start, &prelude);
         self.changes.end_turn(&*self.context.look()?)?;
         stop

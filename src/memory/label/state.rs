@@ -197,9 +197,8 @@ impl ItemState {
         let sets_off = |c: char| "([（【—–".contains(c) || Self::of_sign(c).is_some();
         let (at, start, sign) = rest.char_indices().rfind(|(.., c)| sets_off(*c))?;
         let remark = rest[start..].trim_start_with(|c| " *\u{fe0f}".contains(c));
-        // In `Phase 1: 🔄 Pending`, the words after the sign are the title itself.
-        let has_title = || Label::parse(&rest[..at]).is_none_or(|label| !label.title.is_empty());
-        if Self::of_sign(sign).is_some() && !has_title() {
+        // In `Mark orders as ✅ Completed`, the words after the sign belong to the title.
+        if Self::of_sign(sign).is_some() && remark.chars().any(char::is_lowercase) {
             return None;
         }
         let is_plain =

@@ -187,8 +187,10 @@ pub(super) fn names_what_is_next(name: &[u8]) -> bool {
 
 /// Whether a heading is one such as "Not done (next steps)".
 fn remark_calls_it_next(heading: &str) -> bool {
-    let remark = heading.split_once(['(', '（']).map(|(_, remark)| remark.as_bytes());
-    remark.is_some_and(|remark| Names("next steps").name(remark))
+    heading.split_once(['(', '（']).is_some_and(|(name, remark)| {
+        Names("next steps").name(remark.as_bytes())
+            && ItemState::of_value(name.as_bytes()) == Some(ItemState::Open)
+    })
 }
 
 /// The "Ship it" of a heading such as "Next phase: Ship it". After "Next steps:" stands a subtitle.

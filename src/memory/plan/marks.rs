@@ -113,7 +113,11 @@ pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Rang
     }
     let remark = node.level().and_then(|_| ItemState::closing_remark(node.text));
     let remark = remark.filter(|(state, _)| *state != wanted);
-    edits.extend(remark.map(|(_, words)| (node.place_of(&node.text[words]), word.to_owned())));
+    if let Some(old) = remark.map(|(_, words)| &node.text[words]) {
+        let is_shouted = old.is_ascii() && !old.iter().any(u8::is_ascii_lowercase);
+        edits
+            .push((node.place_of(old), if is_shouted { word.to_uppercase() } else { word.into() }));
+    }
     edits.sort_by_key(|(range, _)| range.start);
     edits
 }

@@ -52,9 +52,11 @@ impl BuiltItems {
         let subjects = notes.subjects_since(path)?;
         let subjects: Vec<_> = subjects.iter().map(|subject| Subject::of(subject)).collect();
         let (mut built, newest) = named_items(items, &subjects);
-        built.extend(delivered_with_list(notes, items, age)?);
-        built.sort_unstable();
-        built.dedup();
+        if tracker.is_some() {
+            built.extend(delivered_with_list(notes, path, items, age)?);
+            built.sort_unstable();
+            built.dedup();
+        }
         let Some(last) = built.last().copied() else { return Ok(None) };
         let is_in_order = tracker.is_none()
             || built.len() >= A_RUN && (tracker == Some(Tracker::Passes) || is_untouched(items));
@@ -83,33 +85,34 @@ impl BuiltItems {
     }
 }
 
-/// The place of the next item, if the commit that last changed its list built it. Many agents commit
-/// first, and close the item with their next commit.
+/// The place of the next task, if the commit that last changed its tracker has code and is tagged with its
+/// id. Many agents commit first, and close the task with their next commit.
 fn delivered_with_list(
     notes: &Snapshot<'_>,
-    items: &[WorkItem],
+    path: &str,
+    tasks: &[WorkItem],
     age: WorkSince,
 ) -> Result<Option<usize>> {
-    let Some((commit, next)) =
-        age.changed_in.filter(|_| age.code_with_it > 0).zip(next_ready(items))
-    else {
-        return Ok(None);
-    };
+    let commit = age.changed_in.filter(|_| age.code_with_it > 0);
+    let next = next_ready(tasks).filter(|task| task.state == ItemState::Open);
+    let Some((commit, next)) = commit.zip(next) else { return Ok(None) };
+    let commit = notes.repo.commit(commit)?;
+    let (subject, marks) = (commit.subject(), ItemMarks::of(next));
+    let is_tagged = [subject, tags_in(subject)].iter().all(|text| Subject::of(text).names(&marks));
     // Its own ticks say more closely how far it is.
-    if Boxes::of(next.text.as_bytes()).ticked > 0 {
+    if !is_tagged || Boxes::of(next.text.as_bytes()).ticked > 0 {
         return Ok(None);
     }
-    let subject = Subject::of(notes.repo.commit(commit)?.subject());
-    let is_named = |item: &WorkItem| {
-        let marks = ItemMarks::of(item);
-        subject.names(&marks)
-            || subject.has_most(&marks.title)
-            || (marks.title.len() > 1 && marks.title.is_subset(&subject.stems))
-    };
-    // Items that follow each other often have titles that are alike.
-    let is_delivered =
-        is_named(next) && !items.iter().filter(|item| item.is_closed()).any(is_named);
-    Ok(items.iter().position(|item| is_delivered && item.id == next.id))
+    let lists = notes.before_last_change(path)?.map(|then| then.task_lists()).unwrap_or_default();
+    let mut earlier = lists.iter().filter(|list| list.path == path).flat_map(|list| &list.tasks);
+    let is_reopened = earlier.any(|task| task.id == next.id && task.is_closed());
+    Ok(tasks.iter().position(|task| task.id == next.id).filter(|_| !is_reopened))
+}
+
+/// The brackets that end `subject`, or else what stands before its colon.
+fn tags_in(subject: &str) -> &str {
+    let last = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).map(|(_, tag)| tag);
+    last.or_else(|| Some(subject.split_once(':')?.0)).unwrap_or_default()
 }
 
 /// Whether the commits before a new plan have most of the messages that it prescribes. Many a plan is
@@ -126,7 +129,7 @@ pub(super) fn came_after_its_work(
     marks.retain(|marks| marks.message.len() >= TELLING_WORDS);
     let commits = notes.repo.first_parent_line(before, None, 2 * marks.len())?;
     let subjects: Vec<_> = commits.iter().map(|commit| Subject::of(commit.subject())).collect();
-    let is_made = |marks: &&ItemMarks| subjects.iter().any(|made| made.has_most(&marks.message));
+    let is_made = |marks: &&ItemMarks| subjects.iter().any(|made| made.stems == marks.message);
     Ok(2 * marks.iter().filter(is_made).count() > marks.len().max(2))
 }
 

@@ -8,8 +8,9 @@ use super::Next;
 use super::built::{BuiltItems, came_after_its_work};
 use super::claim::{NextClaim, is_kept_by_commands};
 use super::ledger::Ledger;
-use super::{in_hand, spent};
+use super::spent;
 use crate::attempt::State;
+use crate::memory::boxes::Boxes;
 use crate::memory::items::{ItemKind, WorkItem, next_ready};
 use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
@@ -58,7 +59,7 @@ impl ItemList<'_> {
             return Ok(self.by_ledger(&ledger));
         }
         spent::close(self.items.to_mut(), self.tracker);
-        in_hand::put_first(&state.notes, self.path, self.items.to_mut(), self.tracker)?;
+        self.put_begun_first();
         self.close_last_commit(state)?;
         let Some(first) = next_ready(&self.items) else { return Ok(None) };
         let claim = NextClaim::of(state, self.path, self.next(first))?;
@@ -79,6 +80,24 @@ impl ItemList<'_> {
             (None, Upkeep::Unticked) => Some("does not record how far the work has come".into()),
         };
         Ok(Some(NextClaim { doubt, ..claim }))
+    }
+
+    fn put_begun_first(&mut self) {
+        let Some(tracker) = self.tracker else { return };
+        // In Backlog.md, criteria are often ticked while every status still says "To Do".
+        let goes_by_ticks = tracker == Tracker::Backlog
+            && self.items.iter().all(|task| task.state != ItemState::Doing);
+        for task in self.items.to_mut() {
+            if task.state == ItemState::Doing {
+                // It has shown that it need not wait.
+                task.after.clear();
+            } else if goes_by_ticks
+                && task.state == ItemState::Open
+                && Boxes::of(task.text.as_bytes()).ticked > 0
+            {
+                task.set_state(ItemState::Doing);
+            }
+        }
     }
 
     /// Closes the first item if it lacks only the commit that holds its list.

@@ -2,7 +2,6 @@
 
 mod built;
 mod claim;
-mod in_hand;
 mod ledger;
 mod list;
 mod lists;

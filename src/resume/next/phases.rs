@@ -76,7 +76,8 @@ fn newer_state<'n>(
 ) -> Result<Option<&'n NoteDocument>> {
     let Some(note) = notes.iter().find(|note| note.holds(Holds::State)) else { return Ok(None) };
     let age = |path: &str| state.notes.work_since(path).map(|since| since.commits);
-    Ok((age(&note.path)? <= age(&phase.path)?).then_some(note))
+    let is_newer = age(&note.path)? <= age(&phase.path)? && !state.notes.is_edited(&phase.path)?;
+    Ok(is_newer.then_some(note))
 }
 
 fn unpadded(number: &str) -> &str {
