@@ -14,7 +14,7 @@ use labelled::{each_labelled_next, labelled, labelled_next};
 use topic::{announced_next, names_what_is_next, telling_title};
 
 pub use template::{filled, without_empty_sections};
-pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, is_unit};
+pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, starts_step_or_entry};
 
 const OWN_STATUS: Names = Names("status|overall status|plan status|current phase");
 /// A heading that starts with one of these may hold the whole state.
@@ -117,7 +117,8 @@ impl Document {
                 if let Some((name, value)) = value.filter(|_| passage.text.is_empty()) {
                     (passage.heading, passage.text) = (plain(name), plain(value));
                 }
-                passage.is_detail = in_detail || (passage.topic.is_none() && is_unit(node.text));
+                passage.is_detail =
+                    in_detail || (passage.topic.is_none() && starts_step_or_entry(node.text));
                 if node.level() == Some(1) && at > 0 && Label::parse(node.text).is_none() {
                     document.last_title = Some(document.passages.len());
                 }

@@ -214,7 +214,7 @@ fn is_step(heading: &[u8]) -> bool {
 }
 
 /// Whether `heading` starts a step or a dated entry.
-pub fn is_unit(heading: &[u8]) -> bool {
+pub fn starts_step_or_entry(heading: &[u8]) -> bool {
     is_step(heading)
         || (WrittenDate::find(heading).is_some() && !Names("last updated").start(heading))
         || Names("session|user story").start(heading)

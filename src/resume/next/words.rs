@@ -10,7 +10,7 @@ use crate::config::Holds;
 use crate::memory::entry::Field;
 use crate::memory::items::{WorkItem, next_ready};
 use crate::memory::label::Names;
-use crate::memory::passage::{Document, Topic, is_unit};
+use crate::memory::passage::{Document, Topic, starts_step_or_entry};
 use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{
@@ -121,7 +121,12 @@ fn next_in_log(state: &State<'_>) -> Option<String> {
     // Under a title, its own heading is not taken for one.
     let section = Document::parse(&[b"# Log\n\n", section.bytes].concat());
     let is_one_session = || {
-        !state.records.iter().rev().take(age).any(|later| is_unit(later.entry().heading))
+        !state
+            .records
+            .iter()
+            .rev()
+            .take(age)
+            .any(|later| starts_step_or_entry(later.entry().heading))
             && state.notes.work_since(log).is_ok_and(|since| since.is_first_version)
     };
     let is_lone = sections.next().is_none();
