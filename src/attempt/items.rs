@@ -56,9 +56,11 @@ impl State<'_> {
     fn task(&self, name: &str) -> Option<&WorkItem> {
         let mut lists = self.task_lists().iter();
         let in_named_list = lists.find_map(|list| find_item(&list.tasks, id_in(&list.path, name)?));
-        let of_turn = std::env::var(TURN_LIST).ok();
-        let mut lists = self.lists_at(of_turn.as_deref()).chain(self.lists_at(None));
-        in_named_list.or_else(|| lists.find_map(|list| find_item(&list.tasks, name)))
+        let find_in =
+            |path: Option<&str>| self.lists_at(path).find_map(|list| find_item(&list.tasks, name));
+        in_named_list
+            .or_else(|| find_in(Some(&std::env::var(TURN_LIST).ok()?)))
+            .or_else(|| find_in(None))
     }
 
     pub(super) fn list_of(&self, task: &WorkItem) -> Option<&TaskList> {

@@ -44,12 +44,12 @@ impl Question {
             if record.is(Event::Ask) {
                 let entry = record.entry();
                 let named = entry.item().filter(|_| record.value(Field::Blocks).is_some());
-                let blocks = task_of(record).map(|task| (task.kind, task.name())).or(named);
+                let as_logged = || named.map(|(kind, id)| format!("{kind} {id}"));
                 let question = Self {
                     id: id.clone(),
                     text: entry.body(),
                     attempt: record.attempt().map(str::to_owned),
-                    blocks: blocks.map(|(kind, id)| format!("{kind} {id}")),
+                    blocks: task_of(record).map(WorkItem::kind_and_name).or_else(as_logged),
                     answer: None,
                 };
                 questions.entry(id).or_insert((at, question));
@@ -97,7 +97,7 @@ pub fn ask(notebook: &Notebook, text: &str, blocks: Option<&str>) -> Result<Ques
     check_text("the question", text)?;
     let state = State::here(notebook)?;
     let item = blocks.map(|id| state.item_to_block(id)).transpose()?;
-    let blocks = item.map(|item| format!("{} {}", item.kind, item.name()));
+    let blocks = item.map(WorkItem::kind_and_name);
     let is_same = |known: &Question| {
         known.answer.is_none() && known.blocks == blocks && one_line(&known.text) == one_line(text)
     };

@@ -62,16 +62,21 @@ impl ItemFinder {
 
     /// A question holds its item up also when that is reworded.
     fn find_reworded(&self, record: &Record) -> Option<usize> {
-        let (kind, id) = record.entry().item().filter(|_| record.is(Event::Ask))?;
-        record.value(Field::Blocks).filter(|_| kind == self.kind)?;
-        self.by_id.get(&id.to_lowercase()).copied()
+        if !record.is(Event::Ask) || record.value(Field::Blocks).is_none() {
+            return None;
+        }
+        self.by_id.get(&self.id_named_by(record)?).copied()
+    }
+
+    /// In lower case, if `record` is about an item of this kind.
+    fn id_named_by(&self, record: &Record) -> Option<String> {
+        let (kind, id) = record.entry().item()?;
+        (kind == self.kind).then(|| id.to_lowercase())
     }
 
     fn find_as_worded(&self, record: &Record) -> Option<usize> {
-        let entry = record.entry();
-        let (_, id) = entry.item().filter(|(kind, _)| *kind == self.kind)?;
-        let numbered = self.by_id.get(&id.to_lowercase()).copied();
-        let text = one_line(entry.body());
+        let numbered = self.by_id.get(&self.id_named_by(record)?).copied();
+        let text = one_line(record.entry().body());
         let title = match record.event {
             Some(Event::Ask) => Some(one_line(record.value(Field::Blocks)?)),
             None => text.strip_prefix(STILL_OPEN).map(str::to_owned),

@@ -148,7 +148,7 @@ fn write_on_task(
     let (Some(list), Some(new)) = (state.list_of(task), verb.new_state(task)) else {
         return Ok(true);
     };
-    let name = Some(format!("task {}", task.name()));
+    let name = Some(task.kind_and_name());
     let is_asked_about = state.questions().iter().any(|q| q.answer.is_none() && q.blocks == name);
     match list.tracker {
         None => {

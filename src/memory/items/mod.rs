@@ -134,6 +134,11 @@ impl WorkItem {
         item_name(self.list.as_deref(), &self.id)
     }
 
+    /// `task 2`.
+    pub fn kind_and_name(&self) -> String {
+        format!("{} {}", self.kind, self.name())
+    }
+
     /// Whether it is done or skipped.
     pub fn is_closed(&self) -> bool {
         self.state.is_closed()
@@ -174,7 +179,7 @@ impl WorkItem {
 /// `step 2 (Write the queries)`.
 impl fmt::Display for WorkItem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} ({})", self.kind, self.name(), clip(&one_line(&self.title), 60))
+        write!(f, "{} ({})", self.kind_and_name(), clip(&one_line(&self.title), 60))
     }
 }
 

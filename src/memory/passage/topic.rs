@@ -153,10 +153,7 @@ impl Topic {
         {
             return Some(Self::Summary);
         }
-        if names_what_is_next(name.as_bytes()) {
-            return Some(Self::Next);
-        }
-        if remark_calls_it_next(&heading) {
+        if names_what_is_next(name.as_bytes()) || remark_calls_it_next(&heading) {
             return Some(Self::Next);
         }
         // "Gotchas for the next session" are gotchas.

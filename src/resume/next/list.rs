@@ -17,7 +17,7 @@ use crate::memory::markdown::Item;
 use crate::memory::trackers::Tracker;
 use crate::resume::notes::NoteDocument;
 use crate::resume::stale::{doubt, doubt_of_standstill, outdated};
-use crate::snapshot::MOVED_ON;
+use crate::snapshot::{MOVED_ON, MUCH_CODE};
 
 pub(super) struct ItemList<'s> {
     pub path: &'s str,
@@ -119,7 +119,8 @@ impl ItemList<'_> {
         state: &State<'_>,
     ) -> Result<Option<String>> {
         let mut since = claim.since;
-        if since.is_first_version && state.notes.came_with_ticks_elsewhere(self.path)? {
+        let came_with_code = since.is_first_version && since.code_with_it >= MUCH_CODE;
+        if came_with_code && state.notes.came_with_ticks_elsewhere(self.path)? {
             // The code belongs to those ticks.
             since.code_with_it = 0;
         }

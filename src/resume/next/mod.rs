@@ -194,7 +194,7 @@ fn name_its_whole(state: &State<'_>, next: &Next) -> Option<String> {
     let (kind, id) = next.kind.zip(next.id.as_deref())?;
     let part = state.item(kind, &item_name(next.list.as_deref(), id))?;
     let whole = state.items_beside(part).get(part.parent?)?;
-    Some(format!("Part of {kind} {}: {}", whole.name(), clip_masked(&whole.title, TITLE_BYTES)))
+    Some(format!("Part of {}: {}", whole.kind_and_name(), clip_masked(&whole.title, TITLE_BYTES)))
 }
 
 /// The box to go on with, in a `text` that is ticked further than a cut may let one read.

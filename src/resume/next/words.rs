@@ -121,12 +121,8 @@ fn next_in_log(state: &State<'_>) -> Option<String> {
     // Under a title, its own heading is not taken for one.
     let section = Document::parse(&[b"# Log\n\n", section.bytes].concat());
     let is_one_session = || {
-        !state
-            .records
-            .iter()
-            .rev()
-            .take(age)
-            .any(|later| starts_step_or_entry(later.entry().heading))
+        let later = &state.records[state.records.len() - age..];
+        !later.iter().any(|record| starts_step_or_entry(record.entry().heading))
             && state.notes.work_since(log).is_ok_and(|since| since.is_first_version)
     };
     let is_lone = sections.next().is_none();
