@@ -93,3 +93,21 @@ fn a_task_that_the_prelude_takes_from_a_later_list_is_closed_by_its_printed_name
     assert!(repo.read(NEW).contains("- [x] 2. Ring"));
     assert!(repo.read(OLD).contains("- [ ] 2. Draw"));
 }
+
+#[test]
+fn a_done_task_is_not_checked_again_when_its_id_becomes_or_stops_being_shared() {
+    let (two, done) = ("- [x] 1. Cut\n- [ ] 2. Draw\n", "- [x] 1. Cast\n- [x] 3. Hang\n");
+    let three = format!("{two}- [ ] 3. Paint\n");
+    for (list, agent) in [
+        (two, "git scratch task add Paint".to_owned()),
+        (&three, format!("sed 's/3[.]/4./' {OLD} >../list && cp ../list {OLD}")),
+    ] {
+        let repo = with_notes(&[(OLD, list), (NEW, done)]);
+        repo.scratch(&["init"]).ok();
+        repo.scratch(&["run", "--max-turns", "1", "--check", "false", "--", "sh", "-c", &agent])
+            .says("reached --max-turns")
+            .omits("check failed");
+        assert_ne!(repo.read(OLD), list);
+        assert_eq!(repo.read(NEW), done);
+    }
+}

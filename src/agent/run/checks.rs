@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::context::RunContext;
 use super::look::Look;
 use super::outcome::{Stop, StopCause};
-use super::work::{ItemKey, Worklist, find_again, key_of};
+use super::work::{ItemKey, Worklist, find_again, has_key, key_of};
 use crate::attempt::{self, Evidence, Verb};
 use crate::memory::failure::cause;
 use crate::memory::items::{ClosedBy, ItemKind, WorkItem};
@@ -81,7 +81,7 @@ impl Checks {
             let has_check =
                 self.named(item).is_some() || last.is_some_and(|l| l.name() == item.name());
             (item.closed_by == Some(ClosedBy::Check) || !has_check)
-                && done_before.as_ref().is_none_or(|done| done.contains(&key_of(item)))
+                && done_before.as_ref().is_none_or(|done| has_key(done, item))
         };
         self.accepted = work.done().filter(is_trusted).map(key_of).collect();
     }
@@ -110,7 +110,7 @@ impl Checks {
     pub fn due(&mut self, items: &[WorkItem]) -> Vec<WorkItem> {
         let done = items.iter().filter(|item| item.state == ItemState::Done);
         let (accepted, new): (Vec<_>, Vec<_>) =
-            done.partition(|item| self.accepted.contains(&key_of(item)));
+            done.partition(|item| has_key(&self.accepted, item));
         self.accepted = accepted.into_iter().map(key_of).collect();
         let was_owed = |item: &&WorkItem| {
             item.state == ItemState::Skipped

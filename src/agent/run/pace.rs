@@ -1,10 +1,10 @@
 //! Whether the loop is getting anywhere.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use super::turn::is_settled;
-use super::work::{ItemKey, key_of};
+use super::work::{ItemKey, has_key, key_of};
 use crate::memory::items::WorkItem;
 
 const IDLE_TURNS: usize = 3;
@@ -15,8 +15,9 @@ const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Default)]
 pub struct Pace {
-    /// All that was ever seen closed (`true`) or blocked. To do that again is no progress.
-    settled: HashSet<(ItemKey, bool)>,
+    /// All that was ever seen closed, and all that was seen blocked. To do that again is no progress.
+    closed: BTreeSet<ItemKey>,
+    blocked: BTreeSet<ItemKey>,
     idle_turns: usize,
     /// The turns on each item since anything was settled.
     turns_on: HashMap<String, usize>,
@@ -33,10 +34,12 @@ impl Pace {
 
     /// Whether any of `items` is closed or blocked for the first time. If so, counting starts anew.
     pub fn settle(&mut self, items: &[WorkItem]) -> bool {
-        let known = self.settled.len();
-        let settled = items.iter().filter(|item| is_settled(item));
-        self.settled.extend(settled.map(|item| (key_of(item), item.is_closed())));
-        let has_grown = self.settled.len() > known;
+        let mut has_grown = false;
+        for item in items.iter().filter(|item| is_settled(item)) {
+            let known = if item.is_closed() { &mut self.closed } else { &mut self.blocked };
+            has_grown = has_grown || !has_key(known, item);
+            known.insert(key_of(item));
+        }
         if has_grown {
             self.idle_turns = 0;
             self.turns_on.clear();

@@ -1,6 +1,6 @@
 //! What the loop works through: the plan's steps or the tasks, as the files have them now.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
@@ -23,6 +23,18 @@ pub type ItemKey = (String, String);
 
 pub fn key_of(item: &WorkItem) -> ItemKey {
     (item.name(), item.title.clone())
+}
+
+/// Whether `keys` has that of `item`, whose name gains and loses its list as other lists change.
+pub fn has_key(keys: &BTreeSet<ItemKey>, item: &WorkItem) -> bool {
+    let had_its_list = |(name, title): &ItemKey| {
+        *title == item.title && name.strip_suffix(&item.id).is_some_and(|list| list.ends_with(':'))
+    };
+    keys.contains(&key_of(item))
+        || match item.list {
+            Some(_) => keys.contains(&(item.id.clone(), item.title.clone())),
+            None => item.kind == ItemKind::Task && keys.iter().any(had_its_list),
+        }
 }
 
 /// `item` in another version of its list, where it may have a new title or a new id.
