@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::State;
 use super::note::{Added, check_text, failure, with_run};
 use super::replay::entry_text;
-use crate::error::{fail, refuse};
+use crate::error::fail;
 use crate::git::{Repo, StatusLine};
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::items::{ClosedBy, ItemKind, WorkItem, id_in, item_name};
@@ -99,7 +99,7 @@ pub fn apply(
 ) -> Result<Option<Added>> {
     verb.check()?;
     if matches!(verb, Verb::Block(_)) {
-        require_unfinished(item)?;
+        item.require_unfinished()?;
     }
     let verb = verb.for_item(item, state);
     let needs_entry = match item.kind {
@@ -111,14 +111,6 @@ pub fn apply(
     }
     let files = state.changed_files(status()?.into_iter().map(|line| line.path))?;
     state.append(notebook, verb.entry(item).with(Field::Files, files)).map(Some)
-}
-
-fn require_unfinished(item: &WorkItem) -> Result<()> {
-    let (kind, id) = (item.kind, item.name());
-    if item.is_closed() {
-        refuse!("{kind} {id} is {}", item.state; "run `git scratch {kind} reopen {id} -m WHY` first");
-    }
-    Ok(())
 }
 
 /// A living plan shows in its own boxes what is done.
@@ -175,7 +167,7 @@ pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Res
         return Err(refuse_for(tracker, path, change));
     }
     if new.is_some() {
-        require_unfinished(task)?;
+        task.require_unfinished()?;
     }
     let changed = notebook.change_task(path, id, new, remark.map(|text| (Note::Remark, text)))?;
     Ok(WorkItem { list: task.list.clone(), ..changed })

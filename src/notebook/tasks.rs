@@ -107,8 +107,8 @@ impl Notebook {
         let (writer, old) = (self.lock()?, self.read_to_change(path)?);
         let queue = Queue::parse(&old);
         let task = queue.find(id)?;
-        if task.is_closed() && matches!(state, Some(ItemState::Doing | ItemState::Blocked)) {
-            refuse!("task {} is {}", task.id, task.state; "run `git scratch task reopen {}` first", task.id);
+        if matches!(state, Some(ItemState::Doing | ItemState::Blocked)) {
+            task.require_unfinished()?;
         }
         // Only a note outweighs a remark such as BLOCKED in the title.
         let is_in_title = state == Some(ItemState::Open)

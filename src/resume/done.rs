@@ -60,7 +60,7 @@ pub(super) fn gather(
     Ok(())
 }
 
-/// What the unit was for whose list lies archived at `path`.
+/// What the unit was for whose list lies archived at `path`, by a file beside it or by that list.
 fn goal_of_archived(state: &State<'_>, path: &str) -> Result<Option<String>> {
     for guard in &state.notes.config.as_written().guard {
         if guard.holds == Some(Holds::Goal) && guard.path.is_per_work() {
@@ -72,7 +72,7 @@ fn goal_of_archived(state: &State<'_>, path: &str) -> Result<Option<String>> {
             }
         }
     }
-    Ok(None)
+    Ok(NoteDocument::of(state, path, Holds::Plan)?.and_then(|note| goal_of(&note)))
 }
 
 fn section(

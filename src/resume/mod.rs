@@ -127,18 +127,23 @@ pub fn follows_plan(state: &State<'_>) -> Result<bool> {
     Ok(stale::plan_use(state, &notes)? == stale::PlanUse::Followed)
 }
 
-/// Like [`follows_plan`], but false also where the prelude offers a task of the first list though a step is ready.
+/// Like [`follows_plan`], unless the prelude offers the first ready item of the other kind: a task ahead of a plan
+/// that is followed, or a step of one that nobody has ticked yet.
 pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
     let mut prelude = Prelude::default();
     let notes = notes::read(state, &mut prelude);
-    if stale::plan_use(state, &notes)? != stale::PlanUse::Followed {
-        return Ok(false);
-    }
-    if state.next_of(ItemKind::Step).is_none() || state.next_of(ItemKind::Task).is_none() {
+    prelude.plan_use = stale::plan_use(state, &notes)?;
+    let is_followed = prelude.plan_use == stale::PlanUse::Followed;
+    let Some(step) = state.next_of(ItemKind::Step) else { return Ok(is_followed) };
+    if is_followed && state.next_of(ItemKind::Task).is_none() {
         return Ok(true);
     }
     next::gather(state, &notes, &[], &mut prelude);
-    Ok(prelude.next.is_none_or(|next| next.kind != Some(ItemKind::Task) || next.path.is_some()))
+    let next = prelude.next.unwrap_or_default();
+    Ok(match is_followed {
+        true => next.kind != Some(ItemKind::Task) || next.path.is_some(),
+        false => next.item() == Some(step.kind_and_name()),
+    })
 }
 
 fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {

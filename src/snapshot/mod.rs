@@ -3,6 +3,7 @@
 //! The guard and every command read notes through [`Snapshot`]. The guard sees one version as bytes
 //! ([`Files`]); commands see text, and can ask for the commit's or the work tree's (`reading`).
 
+mod archived;
 pub mod disk;
 pub mod layout;
 mod phases;

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::layout::is_dated;
 use super::{LEFT_BEHIND, Snapshot};
 use crate::config::{Holds, file_name, folder_of, is_under};
 use crate::error::explain;
@@ -122,22 +121,6 @@ impl Snapshot<'_> {
             paths.extend(others);
         }
         Ok(paths)
-    }
-
-    /// The list of the last unit of work that another tool has put away in a dated folder.
-    pub fn last_archived_list(&self) -> Result<Option<TaskList>> {
-        if !self.config.has_work() {
-            return Ok(None);
-        }
-        let file = &|path: &str| {
-            let folder = path.strip_suffix("/tasks.md").map(file_name);
-            folder.is_some_and(is_dated) && self.config.guarding(path).is_some()
-        };
-        let folder = &|folder: &str| self.config.may_guard_in(folder);
-        let Some(path) = self.committed_files(Select { folder, file })?.into_iter().max() else {
-            return Ok(None);
-        };
-        Ok(Some(TaskList::parse(&path, &self.committed(&path)?.unwrap_or_default(), None)?))
     }
 
     /// The list that Task Master is set to.

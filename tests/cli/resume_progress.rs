@@ -65,6 +65,38 @@ fn the_last_archived_change_says_what_it_was_for() {
 }
 
 #[test]
+fn of_archived_units_without_a_later_date_the_one_that_was_committed_last_tells() {
+    let plan = |what: &str| {
+        format!("# Oven\n## Purpose\nIt needs a {what}.\n## Progress\n- [x] Cast the {what}\n")
+    };
+    for (other, archived) in [
+        ("docs/exec-plans/completed/README.md", "docs/exec-plans/completed/NAME.md"),
+        (".agent/PLANS.md", ".agent/done/NAME.md"),
+        ("openspec/project.md", "openspec/changes/archive/2026-01-02-NAME/tasks.md"),
+    ] {
+        let path = |name: &str| archived.replace("NAME", name);
+        let repo = with_notes(&[(other, "# Guide\n"), (&path("dial"), &plan("dial"))]);
+        repo.write(&path("bell"), plan("bell"));
+        repo.commit("Put it away").ok();
+        build(&repo, 1);
+        repo.resume().says("It needs a bell.").says("Cast the bell").omits("a dial");
+        assert!(repo.prelude()["next"].is_null());
+    }
+}
+
+#[test]
+fn a_section_on_what_is_next_may_hold_nothing_but_headings() {
+    let with_next = |steps: &str| {
+        with_notes(&[(
+            "HANDOFF.md",
+            &format!("# Oven\n## Next steps\n{steps}## Notes\n### Phase 9: Lamp\n"),
+        )])
+    };
+    assert_next(&with_next("### Phase 1: Dial (done)\n### Phase 2: Bell\n"), "Phase 2: Bell");
+    assert!(with_next("### Phase 1: Dial ✅\n### Short term\n").prelude()["next"].is_null());
+}
+
+#[test]
 fn what_backlog_has_put_away_as_completed_is_progress_and_never_work() {
     let repo = with_notes(&[
         ("backlog/completed/task-1 - Dial.md", &backlog_task(1, "Dial", "Done")),

@@ -5,11 +5,13 @@ mod order;
 
 use std::fmt;
 
+use anyhow::Result;
 use serde::Serialize;
 
 use super::label::{ItemState, plain};
 use super::markdown::Item;
 use super::text::{clip, decode, lines, one_line};
+use crate::error::refuse;
 
 pub use mentions::read_mentions;
 pub use order::{
@@ -142,6 +144,14 @@ impl WorkItem {
     /// Whether it is done or skipped.
     pub fn is_closed(&self) -> bool {
         self.state.is_closed()
+    }
+
+    pub fn require_unfinished(&self) -> Result<()> {
+        let (kind, name) = (self.kind, self.name());
+        if self.is_closed() {
+            refuse!("{kind} {name} is {}", self.state; "run `git scratch {kind} reopen {name} -m WHY` first");
+        }
+        Ok(())
     }
 
     /// Moves it to `state`, and forgets what held only in the state before.

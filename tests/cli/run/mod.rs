@@ -7,6 +7,7 @@ mod processes;
 use std::process::Stdio;
 use std::time::Duration;
 
+use crate::resume_next::{build, with_notes};
 use crate::sandbox::{Ran, Sandbox, token};
 
 const CLOSE_STEP: &str = r#"git scratch step done "$GIT_SCRATCH_ITEM" --evidence 'it is there'"#;
@@ -149,6 +150,29 @@ fn it_passes_over_a_plan_that_resume_passes_over() {
     let agent = format!("git scratch log add --intent work; {CLOSE_TASK}");
     run(&repo, &["--max-turns", "1"], &agent).refused().says("task T2 (Pour) done").omits("step 1");
     repo.scratch(&["resume"]).ok().says("Next: task T3");
+}
+
+#[test]
+fn it_follows_a_plan_without_ticks_only_while_resume_offers_its_first_step() {
+    let roadmap = "# Oven\n### Phase 1: Dial\n- [ ] Draw it\n### Phase 2: Bell\n- [ ] Cast it\n";
+    let agent = "git scratch step done $GIT_SCRATCH_ITEM --evidence seen";
+    for is_offered in [true, false] {
+        let repo = with_notes(&[(".planning/ROADMAP.md", roadmap)]);
+        repo.scratch(&["init"]).ok();
+        build(&repo, 3);
+        if is_offered {
+            repo.write(
+                ".planning/STATE.md",
+                "# State\n## Current Position\nPhase: 1 of 2 (Dial)\n",
+            );
+            repo.commit("Say where the work is").ok();
+            repo.resume().says("Next: step 1");
+            run(&repo, &[], agent).ok().says("step 1 (Dial) done").says("step 2 (Bell) done");
+        } else {
+            repo.resume().says("The notes do not say what is next");
+            run(&repo, &[], agent).says("looks left behind").omits("turn 1");
+        }
+    }
 }
 
 #[test]

@@ -1,0 +1,71 @@
+//! The units of work that another tool has put away.
+
+use anyhow::Result;
+
+use super::layout::is_dated;
+use super::{Snapshot, TaskList};
+use crate::git::Select;
+
+const STORES: [&str; 3] = ["archive", "completed", "done"];
+/// What lists the steps of a unit that has a folder.
+const LISTS: [&str; 2] = ["tasks.md", "plan.md"];
+/// How many commits are read to find which unit was put away last.
+const LOOK_BACK: usize = 48;
+
+/// The unit whose steps `path` lists, if it lies in a folder for finished work.
+fn unit_of(path: &str) -> Option<&str> {
+    let mut parts = path.rsplit('/');
+    let (file, folder) = (parts.next()?, parts.next()?);
+    if STORES.contains(&folder) {
+        return file.strip_suffix(".md").filter(|name| !name.eq_ignore_ascii_case("readme"));
+    }
+    (LISTS.contains(&file) && STORES.contains(&parts.next()?)).then_some(folder)
+}
+
+fn date_of(path: &str) -> Option<&str> {
+    unit_of(path).filter(|name| is_dated(name)).map(|name| &name[..10])
+}
+
+impl Snapshot<'_> {
+    /// The steps of the unit with the latest date in its name or, where that does not tell, of the one that
+    /// was committed last.
+    pub fn last_archived_list(&self) -> Result<Option<TaskList>> {
+        let config = &self.config;
+        if config.guard.is_empty() {
+            return Ok(None);
+        }
+        let folder = &|folder: &str| config.may_guard_in(folder);
+        let file = &|path: &str| {
+            unit_of(path).is_some()
+                && config.guarding(path).is_some()
+                && !config.is_archive(path)
+                && config.holds(path).is_empty()
+        };
+        let mut paths = self.committed_files(Select { folder, file })?;
+        let last_day = paths.iter().filter_map(|path| date_of(path)).max().map(str::to_owned);
+        paths.retain(|path| date_of(path) == last_day.as_deref());
+        let Some(path) = self.changed_last(&paths)?.into_iter().max() else { return Ok(None) };
+        Ok(Some(TaskList::parse(&path, &self.committed(&path)?.unwrap_or_default(), None)?))
+    }
+
+    /// Those of `paths` that the newest commit to any of them changed, or all if there is no such commit nearby.
+    fn changed_last(&self, paths: &[String]) -> Result<Vec<String>> {
+        let select = Select {
+            folder: &|folder| self.config.may_guard_in(folder),
+            file: &|path| paths.iter().any(|known| known == path),
+        };
+        // In a partial clone, each step back may be a round trip to the remote.
+        let mut next = self.commit.filter(|_| paths.len() > 1 && !self.repo.is_partial());
+        for _ in 0..LOOK_BACK {
+            let Some(id) = next else { break };
+            let commit = self.repo.commit(id)?;
+            next = commit.parents.first().copied();
+            let before = next.map(|parent| self.repo.tree_of(parent)).transpose()?;
+            let changes = self.repo.changes(before, commit.tree, select)?;
+            if !changes.is_empty() {
+                return Ok(changes.into_keys().collect());
+            }
+        }
+        Ok(paths.to_vec())
+    }
+}
