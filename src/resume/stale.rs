@@ -22,8 +22,9 @@ const STANDING_WORDS: usize = 20;
 /// This many versions of a file are read to learn how long something has been next.
 const VERSIONS: usize = 24;
 const COMPARED_LINES: usize = 20;
-/// Kiro ends each list with this box, which leaves no commit and is seldom ticked.
-const LAST_CHECK: Names = Names("final checkpoint|最终检查点");
+/// Kiro and Conductor end each list with such a box, which leaves no commit and is seldom ticked.
+const LAST_CHECK: Names =
+    Names("final checkpoint|最终检查点|task conductor user manual verification");
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum PlanUse {

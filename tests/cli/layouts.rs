@@ -244,3 +244,34 @@ fn a_glob_in_a_table_names_units_of_work() {
     commit_file(&repo, "docs/plans/2026-01-02-dial.md", "# Dial\n\n1. Draw it\n");
     repo.scratch(&["plan", "show"]).ok().says("Ring it");
 }
+
+#[test]
+fn new_work_is_guarded_where_all_work_so_far_is_archived() {
+    for (kept, text, new) in [
+        ("conductor/tracks.md", "# Project Tracks\n", "conductor/tracks/bell/plan.md"),
+        (
+            "backlog/archive/tasks/task-1 - Dial.md",
+            "---\nid: task-1\ncreated_date: 2026-02-03\n---\n",
+            "backlog/tasks/task-2 - Bell.md",
+        ),
+    ] {
+        let repo = Sandbox::repo();
+        commit_file(&repo, kept, text);
+        repo.scratch(&["init"]).ok();
+        commit_file(&repo, new, "- [ ] Cast the bell in brass\n- [ ] Hang it above the door\n");
+        repo.write(new, "");
+        repo.commit("Start over").refused().says("was emptied");
+    }
+}
+
+#[test]
+fn a_telling_name_in_a_hidden_folder_needs_no_capitals() {
+    for (path, is_found) in
+        [(".loop/progress.md", true), ("site/progress.md", false), (".github/progress.md", false)]
+    {
+        let repo = Sandbox::repo();
+        commit_file(&repo, path, "# Progress\n\nThe dial is drawn.\n");
+        let found = notes(&repo.scratch(&["init", "--dry-run", "--json"]).json());
+        assert_eq!(found.contains(&format!("{path}: state")), is_found, "{path}");
+    }
+}

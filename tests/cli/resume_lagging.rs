@@ -227,8 +227,8 @@ fn a_plan_that_the_roadmap_has_ticked_needs_no_summary() {
 #[test]
 fn a_plan_that_is_committed_after_its_work_is_not_offered() {
     let plan = unticked_plan().read(PLAN);
-    for (built, metal, is_carried_out) in
-        [(1, "brass", false), (3, "steel", false), (3, "brass", true)]
+    for (built, metal, next) in
+        [(1, "brass", Some("The bell")), (3, "steel", Some("The dial")), (3, "brass", None)]
     {
         let repo = with_notes(&[("README.md", "An oven\n")]);
         for (number, name) in (1..).zip(["dial", "bell", "case"]).take(built) {
@@ -237,10 +237,25 @@ fn a_plan_that_is_committed_after_its_work_is_not_offered() {
         }
         repo.write(PLAN, &plan);
         repo.commit("Keep the plan").ok();
-        match is_carried_out {
-            true => assert_unknown(&repo, "came after the commits that it prescribes"),
-            false => assert_next(&repo, "The dial"),
+        match next {
+            None => assert_unknown(&repo, "came after the commits that it prescribes"),
+            Some(next) => assert_next(&repo, next),
         }
+    }
+}
+
+#[test]
+fn a_plan_may_be_committed_with_its_first_step() {
+    let plan = unticked_plan().read(PLAN);
+    for (file, made, next) in [
+        ("dial.py", "dial by hand1", Some("The bell")),
+        ("dial.md", "dial by hand1", Some("The dial")),
+        ("case.py", "case by hand3", None),
+    ] {
+        let repo = with_notes(&[("README.md", "An oven\n")]);
+        repo.write(PLAN, &plan);
+        commit(&repo, file, &format!("feat: shape the brass {made}"));
+        assert_eq!(repo.prelude()["next"]["title"].as_str(), next);
     }
 }
 

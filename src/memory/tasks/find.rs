@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 
 use super::phases::phase_number;
 use super::{Columns, Mark};
+use crate::memory::boxes::TypedBox;
 use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, words};
 use crate::memory::markdown::after_space;
 use crate::memory::outline::{BOLD_LEVEL, LineKind, Node, Outline};
@@ -55,7 +56,7 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
                 if table.is_none_or(|(known, _)| known != header) {
                     table = Some((header, columns(outline, header)));
                 }
-                row(node, table?.1?)
+                row(outline, node, table?.1?)
             }
             LineKind::Item(_) | LineKind::Text => boxed(node),
             LineKind::Heading(_) => heading(outline, node),
@@ -85,21 +86,8 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
     found
 }
 
-/// `- [ ] text`, also when it is typed as `-[ ] text`, `- [] text` or `[ ] text`.
 fn boxed<'o, 'a>(node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    let line = node.line.text.trim_ascii_start();
-    let marker = node.item().map_or(usize::from(line.starts_with(b"-[")), |item| item.marker.len());
-    let (inside, text) = line[marker..].trim_start().strip_prefix(b"[")?.split_once_str("]")?;
-    let state = match inside {
-        [mark] if node.checkbox().is_some() => ItemState::of_box(*mark),
-        _ if after_space(text).is_none() => return None,
-        _ => match inside.trim() {
-            b"" => ItemState::Open,
-            [mark @ (b'x' | b'X' | b'~' | b'!')] => ItemState::of_box(*mark),
-            sign if sign.chars().count() <= 2 => ItemState::of_sign(sign.chars().next()?)?,
-            _ => return None,
-        },
-    };
+    let TypedBox { state, inside, text } = TypedBox::parse(node.line.text)?;
     let mark = Mark::Box(node.place_of(inside));
     (!text.is_empty()).then_some(Found { node, state, mark, columns: None })
 }
@@ -212,7 +200,11 @@ fn columns(outline: &Outline<'_>, header: usize) -> Option<Columns> {
     })
 }
 
-fn row<'o, 'a>(node: &'o Node<'a>, columns: Columns) -> Option<Found<'o, 'a>> {
+fn row<'o, 'a>(
+    outline: &Outline<'a>,
+    node: &'o Node<'a>,
+    columns: Columns,
+) -> Option<Found<'o, 'a>> {
     let cells = node.cells();
     let title = cells
         .get(columns.title)
@@ -222,10 +214,12 @@ fn row<'o, 'a>(node: &'o Node<'a>, columns: Columns) -> Option<Found<'o, 'a>> {
         None => {
             let mut own = cells.iter().map(|cell| before_notes(cell));
             let shown = own.find(|cell| ItemState::shown_in(cell).is_some());
-            (
-                ItemState::of_title(shown.unwrap_or(before_notes(title).trim_ascii())),
-                mark_in(node, shown.unwrap_or(cells[0])),
-            )
+            let of_heading = || {
+                let state = ItemState::of_title(outline.headings_above(node).next()?.text);
+                state.filter(|state| *state == ItemState::Done)
+            };
+            let state = ItemState::of_title(shown.unwrap_or(before_notes(title).trim_ascii()));
+            (state.or_else(of_heading), mark_in(node, shown.unwrap_or(cells[0])))
         }
     };
     Some(Found { node, state: state.unwrap_or(ItemState::Open), mark, columns: Some(columns) })

@@ -52,11 +52,12 @@ impl BuiltItems {
         let subjects = notes.subjects_since(path)?;
         let subjects: Vec<_> = subjects.iter().map(|subject| Subject::of(subject)).collect();
         let (mut built, newest) = named_items(items, &subjects);
-        if tracker.is_some() {
-            built.extend(delivered_with_list(notes, path, items, age)?);
-            built.sort_unstable();
-            built.dedup();
-        }
+        built.extend(match tracker {
+            Some(_) => delivered_with_list(notes, path, items, age)?,
+            None => delivered_with_plan(notes, items, age)?,
+        });
+        built.sort_unstable();
+        built.dedup();
         let Some(last) = built.last().copied() else { return Ok(None) };
         let is_in_order = tracker.is_none()
             || built.len() >= A_RUN && (tracker == Some(Tracker::Passes) || is_untouched(items));
@@ -115,22 +116,44 @@ fn tags_in(subject: &str) -> &str {
     last.or_else(|| Some(subject.split_once(':')?.0)).unwrap_or_default()
 }
 
-/// Whether the commits before a new plan have most of the messages that it prescribes. Many a plan is
-/// committed only when it has been carried out.
+/// For each item of a new plan that prescribes a message: its place, and whether the plan's own commit or one
+/// just before has that message. Many a plan is committed only after some of its steps.
+fn made_before(
+    notes: &Snapshot<'_>,
+    items: &[WorkItem],
+    age: WorkSince,
+) -> Result<Vec<(usize, bool)>> {
+    let Some(own) = age.changed_in.filter(|_| age.is_first_version && is_untouched(items)) else {
+        return Ok(Vec::new());
+    };
+    let messages = items.iter().take(OPEN_ITEMS).map(|item| ItemMarks::of(item).message);
+    let messages: Vec<_> =
+        messages.enumerate().filter(|(_, message)| message.len() >= TELLING_WORDS).collect();
+    let commits = notes.repo.first_parent_line(own, None, 2 * messages.len() + 1)?;
+    let with_work = commits.iter().filter(|commit| commit.id != own || age.code_with_it > 0);
+    let made: Vec<_> = with_work.map(|commit| Subject::of(commit.subject()).stems).collect();
+    Ok(messages.into_iter().map(|(at, message)| (at, made.contains(&message))).collect())
+}
+
+/// The place of the last of the first steps that were made before their plan was committed. A later step
+/// may share its message with other work.
+fn delivered_with_plan(
+    notes: &Snapshot<'_>,
+    items: &[WorkItem],
+    age: WorkSince,
+) -> Result<Option<usize>> {
+    let first = made_before(notes, items, age)?.into_iter().take_while(|(_, is_made)| *is_made);
+    Ok(first.last().map(|(at, _)| at))
+}
+
+/// Whether most of the steps of a new plan were made before it was committed.
 pub(super) fn came_after_its_work(
     notes: &Snapshot<'_>,
     items: &[WorkItem],
     age: WorkSince,
 ) -> Result<bool> {
-    let Some(before) = age.before.filter(|_| age.is_first_version && is_untouched(items)) else {
-        return Ok(false);
-    };
-    let mut marks: Vec<_> = items.iter().take(OPEN_ITEMS).map(ItemMarks::of).collect();
-    marks.retain(|marks| marks.message.len() >= TELLING_WORDS);
-    let commits = notes.repo.first_parent_line(before, None, 2 * marks.len())?;
-    let subjects: Vec<_> = commits.iter().map(|commit| Subject::of(commit.subject())).collect();
-    let is_made = |marks: &&ItemMarks| subjects.iter().any(|made| made.stems == marks.message);
-    Ok(2 * marks.iter().filter(is_made).count() > marks.len().max(2))
+    let steps = made_before(notes, items, age)?;
+    Ok(2 * steps.iter().filter(|(_, is_made)| *is_made).count() > steps.len().max(2))
 }
 
 /// The places of the open `items` that one of `subjects` names, and that of the newest such subject.

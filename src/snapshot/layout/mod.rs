@@ -106,7 +106,7 @@ pub enum FileUse {
 enum Proof {
     /// Nothing more.
     Name,
-    /// It lies at the top, or its name is in capitals.
+    /// It lies at the top or in a hidden folder, or its name is in capitals.
     Capitals,
     /// It lies at the top.
     Top,

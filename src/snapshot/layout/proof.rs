@@ -68,7 +68,9 @@ impl LayoutFile {
                 true
             }
             Some(Proof::Mention) => return !self.says.is_empty() && self.has_its_words(&read()),
-            Some(Proof::Capitals) => base.is_empty() || (in_capitals && is_near),
+            Some(Proof::Capitals) => {
+                base.is_empty() || base.starts_with('.') || (in_capitals && is_near)
+            }
             Some(Proof::Top) => base.is_empty() || is_for_agents,
             Some(Proof::Text) => is_for_agents,
             None => false,
