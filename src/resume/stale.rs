@@ -7,6 +7,7 @@ use super::notes::NoteDocument;
 use crate::attempt::{ActivePlan, State};
 use crate::config::{Holds, folder_of};
 use crate::git::Blob;
+use crate::memory::boxes::Boxes;
 use crate::memory::items::{ItemKind, WorkItem, is_untouched, wholes};
 use crate::memory::label::{ItemState, LAST, Label, Names, words};
 use crate::memory::tasks::{LEFTOVER, PASSED_BY};
@@ -51,7 +52,7 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     let has_other_list = list.is_some_and(|list| !config.is_ours(&list.path));
     let is_begun = match has_other_list {
         true => active.plan.steps.iter().any(WorkItem::is_closed),
-        false => !is_untouched(&active.plan.steps),
+        false => !is_untouched(&active.plan.steps) || active.plan.steps.iter().any(has_a_tick),
     };
     if !active.is_committed || is_begun {
         return Ok(PlanUse::Followed);
@@ -72,6 +73,10 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     } else {
         PlanUse::Followed
     })
+}
+
+fn has_a_tick(step: &WorkItem) -> bool {
+    Boxes::of(step.text.as_bytes()).ticked > 0
 }
 
 /// Whether the plan at `path` lists its own steps. In a unit of work, its task list does. So will the one that the

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use bstr::ByteSlice;
 
 use super::layout::{is_about_its_folder, is_dated};
 use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
@@ -11,6 +12,7 @@ use crate::config::{Holds, WorkReason, file_name};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
 use crate::memory::label::numbers_in;
+use crate::memory::plan::Plan;
 use crate::memory::text::same_text;
 
 /// How many commits are read to find which unit changed last.
@@ -235,6 +237,12 @@ impl WorkUnit {
         let Some(path) = self.files.iter().find(holds_steps) else { return Ok(()) };
         let text = notes.text_or_nothing(path);
         self.boxes = Boxes::of(&text);
+        if !self.boxes.any() && self.steps == Some(Holds::Plan) && text.contains_str("Status") {
+            // Its steps may each have a status in place of a box.
+            let steps = Plan::parse(&text).steps;
+            let ticked = steps.iter().filter(|step| step.is_closed()).count();
+            self.boxes = Boxes { ticked, open: steps.len() - ticked };
+        }
         if let Some(entry) = committed.get(path).filter(|_| notes.is_work_tree())
             && !entry.id.names_blob(&text)
             && !notes.repo.blob(entry.id, path).is_ok_and(|blob| same_text(&blob, &text))

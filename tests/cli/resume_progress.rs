@@ -188,3 +188,58 @@ fn the_json_has_the_progress_that_the_text_shows() {
         (&"commit".into(), &"Keep notes".into())
     );
 }
+
+#[test]
+fn a_plan_records_progress_as_soon_as_one_box_of_a_step_is_ticked() {
+    for (mark, next) in [('x', Some("Dial")), (' ', None)] {
+        let plan = format!(
+            "# Oven\n## Phase 1: Dial\n- [{mark}] Draw\n- [ ] Paint\n## Phase 2: Bell\n- [ ] Cast\n"
+        );
+        let repo = with_notes(&[("docs/BUILD_PLAN.md", "# Oven\n")]);
+        commit(&repo, "docs/BUILD_PLAN.md", &plan);
+        build(&repo, 1);
+        assert_eq!(repo.prelude()["next"]["title"].as_str(), next);
+    }
+}
+
+#[test]
+fn a_unit_whose_steps_are_complete_by_their_status_is_not_open() {
+    let plan =
+        |name: &str, status: &str| format!("# Oven\n### Phase 1: {name}\n**Status:** {status}\n");
+    let repo = with_notes(&[(".planning/bell/task_plan.md", &plan("Bell", "in_progress"))]);
+    repo.write(".planning/dial/task_plan.md", plan("Dial", "complete"));
+    repo.commit("Draw the dial").ok();
+    assert_next(&repo, "Bell");
+    repo.resume().omits("Also open");
+}
+
+#[test]
+fn a_log_that_each_session_writes_anew_says_what_is_next_in_any_section() {
+    let sections = "## State\nWarm\n## Features\nFew\n## Files\nMany\n";
+    let log = |entries: &str| {
+        format!(
+            "# Oven\n{entries}{sections}## Next steps\n1. Ring\n## Limits\nNone\n## Tools\nSome\n## Names\nOdd\n"
+        )
+    };
+    let (first, second) =
+        ("## Session 1 (2026-02-02)\n- Drew\n", "## Session 2 (2026-02-03)\n- Painted\n");
+    let repo = with_notes(&[("claude-progress.txt", &log(first))]);
+    repo.write("claude-progress.txt", log(second));
+    repo.commit("Paint").ok();
+    assert_next(&repo, "Ring");
+    repo.write("claude-progress.txt", log(&format!("{first}{second}")));
+    repo.commit("Keep both").ok();
+    assert!(repo.prelude()["next"].is_null());
+}
+
+#[test]
+fn a_remark_may_put_a_task_off_in_several_words() {
+    for (remark, next) in
+        [("optional, deferred", "Ring"), ("optional, required", "Paint (optional, required)")]
+    {
+        assert_next(
+            &with_notes(&[("TODO.md", &format!("- [ ] Paint ({remark})\n- [ ] Ring\n"))]),
+            next,
+        );
+    }
+}

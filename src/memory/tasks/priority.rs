@@ -30,8 +30,9 @@ fn is_optional(text: &[u8]) -> bool {
     let first = text.strip_prefix(b"(").and_then(|rest| rest.split_once_str(")"));
     let last = text.strip_suffix(b")").and_then(|rest| rest.rsplit_once_str("("));
     let remark = first.map(|(remark, _)| remark).or(last.map(|(_, remark)| remark));
+    let puts_off = |words: &[u8]| LATER.name(words) || Names("stretch goal").name(words);
     after_optional_mark(text).is_some()
-        || remark.is_some_and(|remark| LATER.name(remark) || Names("stretch goal").name(remark))
+        || remark.is_some_and(|remark| remark.split_str(",").all(puts_off))
 }
 
 /// Whether a heading says how soon the work under it is due.
