@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 
 use super::label::ItemState;
 use super::markdown::{Item, after_space, prose};
+use super::outline::{LineKind, Node};
 
 /// The box that starts a line.
 pub struct TypedBox<'a> {
@@ -15,8 +16,13 @@ pub struct TypedBox<'a> {
 }
 
 impl<'a> TypedBox<'a> {
+    pub fn of(node: &Node<'a>) -> Option<Self> {
+        Self::parse(node.line.text)
+            .filter(|_| matches!(node.kind, LineKind::Item(_) | LineKind::Text))
+    }
+
     /// `- [ ] text`, also when it is typed as `-[ ] text`, `- [] text`, `[ ] text` or `- [✅] text`.
-    pub fn parse(line: &'a [u8]) -> Option<Self> {
+    fn parse(line: &'a [u8]) -> Option<Self> {
         let (line, item) = (line.trim_ascii_start(), Item::parse(line));
         let marker = item.map_or(usize::from(line.starts_with(b"-[")), |item| item.marker.len());
         let (inside, text) = line[marker..].trim_start().strip_prefix(b"[")?.split_once_str("]")?;

@@ -127,8 +127,8 @@ pub fn follows_plan(state: &State<'_>) -> Result<bool> {
     Ok(stale::plan_use(state, &notes)? == stale::PlanUse::Followed)
 }
 
-/// Like [`follows_plan`], unless the prelude offers the first ready item of the other kind: a task ahead of a plan
-/// that is followed, or a step of one that nobody has ticked yet.
+/// Like [`follows_plan`], with two exceptions. It is false where the prelude offers a task of the first list
+/// though a step is ready. It is true where the prelude offers the first ready step of a plan without ticks.
 pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
     let mut prelude = Prelude::default();
     let notes = notes::read(state, &mut prelude);

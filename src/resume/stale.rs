@@ -52,7 +52,7 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     let has_other_list = list.is_some_and(|list| !config.is_ours(&list.path));
     let is_begun = match has_other_list {
         true => active.plan.steps.iter().any(WorkItem::is_closed),
-        false => !is_untouched(&active.plan.steps) || active.plan.steps.iter().any(has_a_tick),
+        false => !is_untouched(&active.plan.steps),
     };
     if !active.is_committed || is_begun {
         return Ok(PlanUse::Followed);
@@ -62,12 +62,18 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
         state.items(ItemKind::Task).iter().filter(|task| task.is_closed()).collect();
     let has_other_tasks = !closed.is_empty() && has_other_list;
     let has_state = notes.iter().any(|note| note.holds(Holds::State) && note.path != active.path);
+    let is_outrun = || -> Result<bool> {
+        let since = state.notes.work_since(&active.path)?;
+        let is_being_ticked = !has_other_list
+            && since.code_commits < MOVED_ON
+            && active.plan.steps.iter().any(has_a_tick);
+        Ok(has_work_followed(since) && !is_being_ticked)
+    };
     Ok(if is_ours && (has_other_tasks || has_state) {
         PlanUse::Leftover
     } else if (has_other_tasks && !state.is_done(ItemKind::Task))
         || closed.iter().any(|task| is_phase_a_step(task, active))
-        || ((!is_ours || has_other_list)
-            && has_work_followed(state.notes.work_since(&active.path)?))
+        || ((!is_ours || has_other_list) && is_outrun()?)
     {
         PlanUse::Unticked
     } else {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::layout::is_dated;
+use super::layout::{is_about_its_folder, is_dated};
 use super::{Snapshot, TaskList};
 use crate::git::Select;
 
@@ -17,7 +17,7 @@ fn unit_of(path: &str) -> Option<&str> {
     let mut parts = path.rsplit('/');
     let (file, folder) = (parts.next()?, parts.next()?);
     if STORES.contains(&folder) {
-        return file.strip_suffix(".md").filter(|name| !name.eq_ignore_ascii_case("readme"));
+        return file.strip_suffix(".md").filter(|_| !is_about_its_folder(path));
     }
     (LISTS.contains(&file) && STORES.contains(&parts.next()?)).then_some(folder)
 }
@@ -43,8 +43,14 @@ impl Snapshot<'_> {
         };
         let mut paths = self.committed_files(Select { folder, file })?;
         let last_day = paths.iter().filter_map(|path| date_of(path)).max().map(str::to_owned);
-        paths.retain(|path| date_of(path) == last_day.as_deref());
-        let Some(path) = self.changed_last(&paths)?.into_iter().max() else { return Ok(None) };
+        paths.retain(|path| date_of(path).is_none_or(|day| Some(day) == last_day.as_deref()));
+        let Some(path) = self
+            .changed_last(&paths)?
+            .into_iter()
+            .max_by_key(|path| (date_of(path).is_some(), path.clone()))
+        else {
+            return Ok(None);
+        };
         Ok(Some(TaskList::parse(&path, &self.committed(&path)?.unwrap_or_default(), None)?))
     }
 

@@ -11,7 +11,7 @@ use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
 use crate::config::{Holds, WorkReason, file_name};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
-use crate::memory::label::numbers_in;
+use crate::memory::label::{ItemState, STATUS, numbers_in};
 use crate::memory::plan::Plan;
 use crate::memory::text::same_text;
 
@@ -237,11 +237,10 @@ impl WorkUnit {
         let Some(path) = self.files.iter().find(holds_steps) else { return Ok(()) };
         let text = notes.text_or_nothing(path);
         self.boxes = Boxes::of(&text);
-        if !self.boxes.any() && self.steps == Some(Holds::Plan) && text.contains_str("Status") {
-            // Its steps may each have a status in place of a box.
-            let steps = Plan::parse(&text).steps;
-            let ticked = steps.iter().filter(|step| step.is_closed()).count();
-            self.boxes = Boxes { ticked, open: steps.len() - ticked };
+        // Where a task list is to follow, the phases of a plan are only those of the planning.
+        let awaits_list = notes.config.as_written().tasks.path.is_per_work();
+        if !self.boxes.any() && self.steps == Some(Holds::Plan) && !awaits_list {
+            self.boxes = statuses_as_boxes(&text);
         }
         if let Some(entry) = committed.get(path).filter(|_| notes.is_work_tree())
             && !entry.id.names_blob(&text)
@@ -251,6 +250,18 @@ impl WorkUnit {
         }
         Ok(())
     }
+}
+
+/// The steps of `plan`, if some line gives a status as done. Most plans have none, and are not parsed.
+fn statuses_as_boxes(plan: &[u8]) -> Boxes {
+    let is_done =
+        |line: &[u8]| STATUS.value_in(line).and_then(ItemState::of_value) == Some(ItemState::Done);
+    if !plan.lines().any(is_done) {
+        return Boxes::default();
+    }
+    let steps = Plan::parse(plan).steps;
+    let ticked = steps.iter().filter(|step| step.is_closed()).count();
+    Boxes { ticked, open: steps.len() - ticked }
 }
 
 /// Calls `walk` with the part of a tree that belongs to units.

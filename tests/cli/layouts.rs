@@ -248,7 +248,7 @@ fn a_glob_in_a_table_names_units_of_work() {
 #[test]
 fn new_work_is_guarded_where_all_work_so_far_is_archived() {
     for (kept, text, new) in [
-        ("conductor/tracks.md", "# Project Tracks\n", "conductor/tracks/bell/plan.md"),
+        ("conductor/archive/dial/plan.md", "- [x] Task: Draw\n", "conductor/tracks/bell/plan.md"),
         (
             "backlog/archive/tasks/task-1 - Dial.md",
             "---\nid: task-1\ncreated_date: 2026-02-03\n---\n",
@@ -266,9 +266,11 @@ fn new_work_is_guarded_where_all_work_so_far_is_archived() {
 
 #[test]
 fn a_telling_name_in_a_hidden_folder_needs_no_capitals() {
-    for (path, is_found) in
-        [(".loop/progress.md", true), ("site/progress.md", false), (".github/progress.md", false)]
-    {
+    for (path, is_found) in [
+        (".loop/progress.md", true),
+        ("site/progress.md", false),
+        (".changeset/progress.md", false),
+    ] {
         let repo = Sandbox::repo();
         commit_file(&repo, path, "# Progress\n\nThe dial is drawn.\n");
         let found = notes(&repo.scratch(&["init", "--dry-run", "--json"]).json());

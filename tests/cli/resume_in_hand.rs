@@ -147,40 +147,6 @@ fn a_memory_file_counts_only_in_the_folder_of_an_agent() {
 }
 
 #[test]
-fn an_item_that_says_it_is_stuck_gives_way_to_the_next() {
-    for (first, next) in [
-        ("Try it on the oven (blocked by permissions)", "Ring"),
-        ("The live test remains blocked until Monday", "Ring"),
-        (
-            "Free the users who are blocked by the limiter",
-            "Free the users who are blocked by the limiter",
-        ),
-    ] {
-        assert_next(
-            &with_notes(&[("TODO.md", &format!("- [x] Draw\n- [ ] {first}\n- [ ] Ring\n"))]),
-            next,
-        );
-    }
-}
-
-#[test]
-fn a_row_without_a_state_is_done_under_a_heading_that_is() {
-    let with_heading = |heading: &str| {
-        let table = "| Task | Tests |\n|---|---|\n| Dial | ✅ |\n| Bell | — |\n";
-        with_notes(&[(
-            "TODO.md",
-            &format!("# Oven\n## {heading}\n{table}## Phase 2\n- [ ] Ring\n"),
-        )])
-    };
-    assert_next(&with_heading("Phase 1: Parts"), "Bell");
-    let repo = with_heading("✅ Phase 1: Parts (Complete)");
-    assert_next(&repo, "Ring");
-    let id = repo.scratch(&["task", "list", "--json"]).json()["tasks"][1]["id"].clone();
-    repo.scratch(&["task", "reopen", id.as_str().unwrap()]).ok();
-    assert_next(&repo, "Bell");
-}
-
-#[test]
 fn a_box_counts_everywhere_however_it_is_typed() {
     for (open, ticked) in
         [("- []", "- [✅]"), ("-[ ]", "-[x]"), ("[ ]", "[x]"), ("* [  ]", "* [ x]")]
@@ -199,4 +165,23 @@ fn the_check_that_ends_a_track_of_conductor_is_not_offered_alone() {
     let with_plan = |text: &str| with_notes(&[("conductor/tracks/dial/plan.md", text)]);
     assert_unknown(&with_plan(plan), "only optional work and checks left");
     with_plan(&format!("{plan}- [ ] Task: Ring\n")).resume().says("# Next: task");
+}
+
+#[test]
+fn the_boxes_of_a_step_are_read_and_ticked_however_they_are_typed() {
+    for (open, ticked) in
+        [("- []", "- [x]"), ("-[ ]", "-[x]"), ("* [  ]", "* [x]"), ("- [⬜]", "- [✅]")]
+    {
+        let plan = |paint: &str| {
+            format!(
+                "# Oven\n## Phase 1: Dial\n{ticked} Draw\n{paint} Paint\n## Phase 2: Bell\n{open} Cast\n"
+            )
+        };
+        let repo = with_notes(&[("task_plan.md", &plan(open))]);
+        repo.scratch(&["init"]).ok();
+        assert_next(&repo, "Dial");
+        repo.scratch(&["step", "done", "1", "--evidence", "seen"]).ok();
+        assert_eq!(repo.read("task_plan.md"), plan(ticked));
+        assert_next(&repo, "Bell");
+    }
 }

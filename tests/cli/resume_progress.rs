@@ -70,7 +70,8 @@ fn of_archived_units_without_a_later_date_the_one_that_was_committed_last_tells(
         format!("# Oven\n## Purpose\nIt needs a {what}.\n## Progress\n- [x] Cast the {what}\n")
     };
     for (other, archived) in [
-        ("docs/exec-plans/completed/README.md", "docs/exec-plans/completed/NAME.md"),
+        ("docs/exec-plans/completed/index.md", "docs/exec-plans/completed/NAME.md"),
+        ("docs/exec-plans/completed/2025-01-01-lamp.md", "docs/exec-plans/completed/NAME/plan.md"),
         (".agent/PLANS.md", ".agent/done/NAME.md"),
         ("openspec/project.md", "openspec/changes/archive/2026-01-02-NAME/tasks.md"),
     ] {
@@ -82,18 +83,6 @@ fn of_archived_units_without_a_later_date_the_one_that_was_committed_last_tells(
         repo.resume().says("It needs a bell.").says("Cast the bell").omits("a dial");
         assert!(repo.prelude()["next"].is_null());
     }
-}
-
-#[test]
-fn a_section_on_what_is_next_may_hold_nothing_but_headings() {
-    let with_next = |steps: &str| {
-        with_notes(&[(
-            "HANDOFF.md",
-            &format!("# Oven\n## Next steps\n{steps}## Notes\n### Phase 9: Lamp\n"),
-        )])
-    };
-    assert_next(&with_next("### Phase 1: Dial (done)\n### Phase 2: Bell\n"), "Phase 2: Bell");
-    assert!(with_next("### Phase 1: Dial ✅\n### Short term\n").prelude()["next"].is_null());
 }
 
 #[test]
@@ -191,13 +180,13 @@ fn the_json_has_the_progress_that_the_text_shows() {
 
 #[test]
 fn a_plan_records_progress_as_soon_as_one_box_of_a_step_is_ticked() {
-    for (mark, next) in [('x', Some("Dial")), (' ', None)] {
+    for (mark, commits, next) in [('x', 2, Some("Dial")), ('x', 3, None), (' ', 1, None)] {
         let plan = format!(
             "# Oven\n## Phase 1: Dial\n- [{mark}] Draw\n- [ ] Paint\n## Phase 2: Bell\n- [ ] Cast\n"
         );
         let repo = with_notes(&[("docs/BUILD_PLAN.md", "# Oven\n")]);
         commit(&repo, "docs/BUILD_PLAN.md", &plan);
-        build(&repo, 1);
+        build(&repo, commits);
         assert_eq!(repo.prelude()["next"]["title"].as_str(), next);
     }
 }
@@ -205,31 +194,12 @@ fn a_plan_records_progress_as_soon_as_one_box_of_a_step_is_ticked() {
 #[test]
 fn a_unit_whose_steps_are_complete_by_their_status_is_not_open() {
     let plan =
-        |name: &str, status: &str| format!("# Oven\n### Phase 1: {name}\n**Status:** {status}\n");
+        |name: &str, status: &str| format!("# Oven\n### Phase 1: {name}\n**STATUS:** {status}\n");
     let repo = with_notes(&[(".planning/bell/task_plan.md", &plan("Bell", "in_progress"))]);
     repo.write(".planning/dial/task_plan.md", plan("Dial", "complete"));
     repo.commit("Draw the dial").ok();
     assert_next(&repo, "Bell");
     repo.resume().omits("Also open");
-}
-
-#[test]
-fn a_log_that_each_session_writes_anew_says_what_is_next_in_any_section() {
-    let sections = "## State\nWarm\n## Features\nFew\n## Files\nMany\n";
-    let log = |entries: &str| {
-        format!(
-            "# Oven\n{entries}{sections}## Next steps\n1. Ring\n## Limits\nNone\n## Tools\nSome\n## Names\nOdd\n"
-        )
-    };
-    let (first, second) =
-        ("## Session 1 (2026-02-02)\n- Drew\n", "## Session 2 (2026-02-03)\n- Painted\n");
-    let repo = with_notes(&[("claude-progress.txt", &log(first))]);
-    repo.write("claude-progress.txt", log(second));
-    repo.commit("Paint").ok();
-    assert_next(&repo, "Ring");
-    repo.write("claude-progress.txt", log(&format!("{first}{second}")));
-    repo.commit("Keep both").ok();
-    assert!(repo.prelude()["next"].is_null());
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::decode;
 use headings::as_markdown;
 use labelled::{each_labelled_next, labelled, labelled_next};
-use topic::{announced_next, is_step, names_what_is_next, telling_title};
+use topic::{announced_next, names_what_is_next, telling_title};
 
 pub use template::{filled, without_empty_sections};
 pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, starts_step_or_entry};
@@ -226,22 +226,7 @@ impl Document {
             false => format!("{}\n{}", passage.heading, passage.text),
         });
         let mut general = self.passages.iter().filter(|passage| !passage.is_detail);
-        named
-            .or_else(|| general.find_map(|passage| labelled_next(&passage.text)))
-            .or_else(|| self.step_below_next())
-    }
-
-    /// The first open step in a section on what is next that has nothing but the headings of steps.
-    fn step_below_next(&self) -> Option<String> {
-        let mut below = self.passages.iter().filter(|passage| {
-            passage.topic == Some(Topic::Next) && !passage.is_detail && passage.text.is_empty()
-        });
-        let is_open_step = |heading: &[u8]| {
-            is_step(heading) && ItemState::of_title(heading).is_none_or(|state| !state.is_closed())
-        };
-        below
-            .find(|passage| is_open_step(passage.heading.as_bytes()))
-            .map(|step| step.heading.clone())
+        named.or_else(|| general.find_map(|passage| labelled_next(&passage.text)))
     }
 
     /// Each of its words on what is next, also those of steps, of entries and within a paragraph.

@@ -206,7 +206,7 @@ pub fn is_out_of_scope(heading: &[u8]) -> bool {
     OUT_OF_SCOPE.occur_in(heading) && !both.start(heading)
 }
 
-pub(super) fn is_step(heading: &[u8]) -> bool {
+fn is_step(heading: &[u8]) -> bool {
     Label::parse(heading).is_some_and(|label| !label.unit.is_empty())
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::memory::boxes::TypedBox;
 use crate::memory::label::{ItemState, Label, Names, STATUS};
 use crate::memory::outline::{LineKind, Node, Outline};
 use crate::memory::text::decode;
@@ -36,7 +37,7 @@ fn status_in_section<'o, 'a>(
 }
 
 fn box_state(node: &Node<'_>) -> Option<ItemState> {
-    let state = ItemState::of_box(node.checkbox()?);
+    let state = TypedBox::of(node)?.state;
     Some(ItemState::set_aside(node.text).filter(|_| state != ItemState::Done).unwrap_or(state))
 }
 
@@ -85,6 +86,9 @@ pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Rang
     let wanted = if is_done { ItemState::Done } else { ItemState::Open };
     let word = if is_done { "complete" } else { "pending" };
     let mark = |line: &Node<'_>| {
+        if let Some(typed) = TypedBox::of(line).filter(|typed| typed.inside.is_ascii()) {
+            return Some((line.place_of(typed.inside), wanted.mark().to_string()));
+        }
         let (_, found) = ItemState::find(line.line.text)?;
         let shown = &line.line.text[found];
         let new = match shown[0] {

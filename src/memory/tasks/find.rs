@@ -56,7 +56,7 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
                 if table.is_none_or(|(known, _)| known != header) {
                     table = Some((header, columns(outline, header)));
                 }
-                row(outline, node, table?.1?)
+                row(node, table?.1?)
             }
             LineKind::Item(_) | LineKind::Text => boxed(node),
             LineKind::Heading(_) => heading(outline, node),
@@ -87,7 +87,7 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
 }
 
 fn boxed<'o, 'a>(node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    let TypedBox { state, inside, text } = TypedBox::parse(node.line.text)?;
+    let TypedBox { state, inside, text } = TypedBox::of(node)?;
     let mark = Mark::Box(node.place_of(inside));
     (!text.is_empty()).then_some(Found { node, state, mark, columns: None })
 }
@@ -200,11 +200,7 @@ fn columns(outline: &Outline<'_>, header: usize) -> Option<Columns> {
     })
 }
 
-fn row<'o, 'a>(
-    outline: &Outline<'a>,
-    node: &'o Node<'a>,
-    columns: Columns,
-) -> Option<Found<'o, 'a>> {
+fn row<'o, 'a>(node: &'o Node<'a>, columns: Columns) -> Option<Found<'o, 'a>> {
     let cells = node.cells();
     let title = cells
         .get(columns.title)
@@ -214,12 +210,10 @@ fn row<'o, 'a>(
         None => {
             let mut own = cells.iter().map(|cell| before_notes(cell));
             let shown = own.find(|cell| ItemState::shown_in(cell).is_some());
-            let of_heading = || {
-                let state = ItemState::of_title(outline.headings_above(node).next()?.text);
-                state.filter(|state| *state == ItemState::Done)
-            };
-            let state = ItemState::of_title(shown.unwrap_or(before_notes(title).trim_ascii()));
-            (state.or_else(of_heading), mark_in(node, shown.unwrap_or(cells[0])))
+            (
+                ItemState::of_title(shown.unwrap_or(before_notes(title).trim_ascii())),
+                mark_in(node, shown.unwrap_or(cells[0])),
+            )
         }
     };
     Some(Found { node, state: state.unwrap_or(ItemState::Open), mark, columns: Some(columns) })

@@ -20,8 +20,6 @@ const NUMBERS: usize = 8;
 
 /// Ends a piece of work in a `todo.md`.
 const REVIEW: Names = Names("review");
-const BLOCKED: Names = Names("blocked by|blocked on|blocked until");
-const STILL_BLOCKED: Names = Names("remains blocked|still blocked|currently blocked");
 const BOARD: Names = Names("project status board|status board");
 const NOW: Names = Names(
     "immediate*|now|in progress|active|current task*|current sprint|current focus|current work|doing",
@@ -46,8 +44,6 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
             Some(LEFTOVER)
         } else if item.state != ItemState::Open || item.priority.is_some_and(|own| own != MEDIUM) {
             None
-        } else if is_said_to_be_stuck(item) {
-            Some(PASSED_BY)
         } else if is_in_hand.get(node) == Some(&true) {
             Some(0)
         } else {
@@ -60,15 +56,6 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
             item.priority = rank.or(item.priority).or((item.depth == 0).then_some(MEDIUM));
         }
     }
-}
-
-/// Whether the title of `item` remarks that it is blocked, by something other than an item.
-fn is_said_to_be_stuck(item: &WorkItem) -> bool {
-    let remark =
-        item.title.trim_end_matches('.').strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-    let says_so = STILL_BLOCKED.occur_in(item.title.as_bytes())
-        || remark.is_some_and(|(_, remark)| BLOCKED.occur_in(remark.as_bytes()));
-    says_so && item.after.is_empty() && !item.text.contains("reopened:")
 }
 
 /// The next piece of work is appended under a title of its own, or after the review of the last.

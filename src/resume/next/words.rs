@@ -121,11 +121,9 @@ fn next_in_log(state: &State<'_>) -> Option<String> {
     // Under a title, its own heading is not taken for one.
     let section = Document::parse(&[b"# Log\n\n", section.bytes].concat());
     let is_one_session = || {
-        let is_entry = |record: &&Record| starts_step_or_entry(record.entry().heading);
-        let (earlier, later) = state.records.split_at(state.records.len() - age);
-        later.iter().find(is_entry).is_none()
-            && (earlier.iter().filter(is_entry).count() == 1
-                || state.notes.work_since(log).is_ok_and(|since| since.is_first_version))
+        let later = &state.records[state.records.len() - age..];
+        !later.iter().any(|record| starts_step_or_entry(record.entry().heading))
+            && state.notes.work_since(log).is_ok_and(|since| since.is_first_version)
     };
     let is_lone = sections.next().is_none();
     section.next().filter(|_| {

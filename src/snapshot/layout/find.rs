@@ -27,7 +27,7 @@ const FOREIGN: &str = "node_modules vendor vendored thirdparty 3rdparty external
     sitepackages pods target build dist out tmp cache git github worktrees template templates \
     example examples sample samples fixture fixtures testdata test tests skills commands prompts \
     agents plugins assets static public content blog posts wiki i18n locales archive archives \
-    archived old backup backups legacy completed done";
+    archived old backup backups legacy completed done changeset";
 /// Folders at the top that hold the whole repository's notes, and are no package.
 const NOTE_FOLDERS: [&str; 8] =
     ["docs", "doc", "documentation", "notes", "tasks", "scripts", "planning", "plans"];
