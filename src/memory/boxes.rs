@@ -17,8 +17,10 @@ pub struct TypedBox<'a> {
 
 impl<'a> TypedBox<'a> {
     pub fn of(node: &Node<'a>) -> Option<Self> {
-        Self::parse(node.line.text)
-            .filter(|_| matches!(node.kind, LineKind::Item(_) | LineKind::Text))
+        match node.kind {
+            LineKind::Item(_) | LineKind::Text => Self::parse(node.line.text),
+            _ => None,
+        }
     }
 
     /// `- [ ] text`, also when it is typed as `-[ ] text`, `- [] text`, `[ ] text` or `- [✅] text`.

@@ -62,18 +62,11 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
         state.items(ItemKind::Task).iter().filter(|task| task.is_closed()).collect();
     let has_other_tasks = !closed.is_empty() && has_other_list;
     let has_state = notes.iter().any(|note| note.holds(Holds::State) && note.path != active.path);
-    let is_outrun = || -> Result<bool> {
-        let since = state.notes.work_since(&active.path)?;
-        let is_being_ticked = !has_other_list
-            && since.code_commits < MOVED_ON
-            && active.plan.steps.iter().any(has_a_tick);
-        Ok(has_work_followed(since) && !is_being_ticked)
-    };
     Ok(if is_ours && (has_other_tasks || has_state) {
         PlanUse::Leftover
     } else if (has_other_tasks && !state.is_done(ItemKind::Task))
         || closed.iter().any(|task| is_phase_a_step(task, active))
-        || ((!is_ours || has_other_list) && is_outrun()?)
+        || ((!is_ours || has_other_list) && is_outrun(&state.notes, active, has_other_list)?)
     {
         PlanUse::Unticked
     } else {
@@ -81,8 +74,15 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
     })
 }
 
-fn has_a_tick(step: &WorkItem) -> bool {
-    Boxes::of(step.text.as_bytes()).ticked > 0
+/// Whether the work has gone on without a plan that has no closed step. A tick within a step gives it longer,
+/// unless another list keeps the progress.
+fn is_outrun(notes: &Snapshot<'_>, active: &ActivePlan, has_other_list: bool) -> Result<bool> {
+    let since = notes.work_since(&active.path)?;
+    let has_a_tick = |step: &WorkItem| Boxes::of(step.text.as_bytes()).ticked > 0;
+    let is_being_ticked = !has_other_list
+        && since.code_commits < MOVED_ON
+        && active.plan.steps.iter().any(has_a_tick);
+    Ok(has_work_followed(since) && !is_being_ticked)
 }
 
 /// Whether the plan at `path` lists its own steps. In a unit of work, its task list does. So will the one that the

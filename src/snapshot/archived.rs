@@ -61,12 +61,12 @@ impl Snapshot<'_> {
             file: &|path| paths.iter().any(|known| known == path),
         };
         // In a partial clone, each step back may be a round trip to the remote.
-        let mut next = self.commit.filter(|_| paths.len() > 1 && !self.repo.is_partial());
-        for _ in 0..LOOK_BACK {
-            let Some(id) = next else { break };
-            let commit = self.repo.commit(id)?;
-            next = commit.parents.first().copied();
-            let before = next.map(|parent| self.repo.tree_of(parent)).transpose()?;
+        let Some(tip) = self.commit.filter(|_| paths.len() > 1 && !self.repo.is_partial()) else {
+            return Ok(paths.to_vec());
+        };
+        for commit in self.repo.first_parent_line(tip, None, LOOK_BACK)? {
+            let before =
+                commit.parents.first().map(|parent| self.repo.tree_of(*parent)).transpose()?;
             let changes = self.repo.changes(before, commit.tree, select)?;
             if !changes.is_empty() {
                 return Ok(changes.into_keys().collect());

@@ -48,13 +48,14 @@ impl BuiltItems {
         items: &[WorkItem],
         tracker: Option<Tracker>,
         age: WorkSince,
+        made_before: &MadeBefore,
     ) -> Result<Option<Self>> {
         let subjects = notes.subjects_since(path)?;
         let subjects: Vec<_> = subjects.iter().map(|subject| Subject::of(subject)).collect();
         let (mut built, newest) = named_items(items, &subjects);
         built.extend(match tracker {
             Some(_) => delivered_with_list(notes, path, items, age)?,
-            None => delivered_with_plan(notes, items, age)?,
+            None => made_before.last_in_order,
         });
         built.sort_unstable();
         built.dedup();
@@ -116,44 +117,34 @@ fn tags_in(subject: &str) -> &str {
     last.or_else(|| Some(subject.split_once(':')?.0)).unwrap_or_default()
 }
 
-/// For each item of a new plan that prescribes a message: its place, and whether the plan's own commit or one
-/// just before has that message. Many a plan is committed only after some of its steps.
-fn made_before(
-    notes: &Snapshot<'_>,
-    items: &[WorkItem],
-    age: WorkSince,
-) -> Result<Vec<(usize, bool)>> {
-    let Some(own) = age.changed_in.filter(|_| age.is_first_version && is_untouched(items)) else {
-        return Ok(Vec::new());
-    };
-    let messages = items.iter().take(OPEN_ITEMS).map(|item| ItemMarks::of(item).message);
-    let messages: Vec<_> =
-        messages.enumerate().filter(|(_, message)| message.len() >= TELLING_WORDS).collect();
-    let commits = notes.repo.first_parent_line(own, None, 2 * messages.len() + 1)?;
-    let with_work = commits.iter().filter(|commit| commit.id != own || age.code_with_it > 0);
-    let made: Vec<_> = with_work.map(|commit| Subject::of(commit.subject()).stems).collect();
-    Ok(messages.into_iter().map(|(at, message)| (at, made.contains(&message))).collect())
+/// The steps of a new plan whose prescribed message is that of its own commit, or of one just before. Many a
+/// plan is committed only after some of its steps.
+#[derive(Default)]
+pub(super) struct MadeBefore {
+    /// Most of the steps that prescribe a message are among them.
+    pub are_most: bool,
+    /// The place of the last one before the first gap. A later step may share its message with other work.
+    last_in_order: Option<usize>,
 }
 
-/// The place of the last of the first steps that were made before their plan was committed. A later step
-/// may share its message with other work.
-fn delivered_with_plan(
-    notes: &Snapshot<'_>,
-    items: &[WorkItem],
-    age: WorkSince,
-) -> Result<Option<usize>> {
-    let first = made_before(notes, items, age)?.into_iter().take_while(|(_, is_made)| *is_made);
-    Ok(first.last().map(|(at, _)| at))
-}
-
-/// Whether most of the steps of a new plan were made before it was committed.
-pub(super) fn came_after_its_work(
-    notes: &Snapshot<'_>,
-    items: &[WorkItem],
-    age: WorkSince,
-) -> Result<bool> {
-    let steps = made_before(notes, items, age)?;
-    Ok(2 * steps.iter().filter(|(_, is_made)| *is_made).count() > steps.len().max(2))
+impl MadeBefore {
+    pub fn find(notes: &Snapshot<'_>, items: &[WorkItem], age: WorkSince) -> Result<Self> {
+        let Some(own) = age.changed_in.filter(|_| age.is_first_version && is_untouched(items))
+        else {
+            return Ok(Self::default());
+        };
+        let messages = items.iter().take(OPEN_ITEMS).map(|item| ItemMarks::of(item).message);
+        let messages: Vec<_> =
+            messages.enumerate().filter(|(_, message)| message.len() >= TELLING_WORDS).collect();
+        let commits = notes.repo.first_parent_line(own, None, 2 * messages.len() + 1)?;
+        let with_work = commits.iter().filter(|commit| commit.id != own || age.code_with_it > 0);
+        let made: Vec<_> = with_work.map(|commit| Subject::of(commit.subject()).stems).collect();
+        let is_made = |(_, message): &&(usize, HashSet<String>)| made.contains(message);
+        Ok(Self {
+            are_most: 2 * messages.iter().filter(is_made).count() > messages.len().max(2),
+            last_in_order: messages.iter().take_while(is_made).last().map(|(at, _)| *at),
+        })
+    }
 }
 
 /// The places of the open `items` that one of `subjects` names, and that of the newest such subject.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use anyhow::Result;
 
 use super::Next;
-use super::built::{BuiltItems, came_after_its_work};
+use super::built::{BuiltItems, MadeBefore};
 use super::claim::{NextClaim, is_kept_by_commands};
 use super::ledger::Ledger;
 use super::spent;
@@ -63,12 +63,19 @@ impl ItemList<'_> {
         self.close_last_commit(state)?;
         let Some(first) = next_ready(&self.items) else { return Ok(None) };
         let claim = NextClaim::of(state, self.path, self.next(first))?;
-        if came_after_its_work(&state.notes, &self.items, claim.since)? {
+        let made_before = MadeBefore::find(&state.notes, &self.items, claim.since)?;
+        if made_before.are_most {
             let doubt = Some("came after the commits that it prescribes".into());
             return Ok(Some(NextClaim { doubt, ..claim }));
         }
-        let built =
-            BuiltItems::find(&state.notes, self.path, &self.items, self.tracker, claim.since)?;
+        let built = BuiltItems::find(
+            &state.notes,
+            self.path,
+            &self.items,
+            self.tracker,
+            claim.since,
+            &made_before,
+        )?;
         let doubt = match (built, self.upkeep) {
             (Some(built), _) => return Ok(Some(self.after(&built, claim))),
             (None, Upkeep::Ticked) => self.doubt_of(first, &claim, state)?,
