@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use super::{ActivePlan, Record, State};
 use crate::config::{Config, file_name, is_under};
+use crate::error::Problem;
 use crate::git::{Listing, Select};
 use crate::memory::entry::{Event, Field};
 use crate::memory::text::same_text;
@@ -19,6 +20,12 @@ pub(super) fn log_of(config: &Config, attempt: &str) -> String {
     copy_of(config, attempt, &config.log.path)
 }
 
+pub(super) fn refuse_ignored_copy(path: &str, copy: &str) -> anyhow::Error {
+    Problem::refusal(format!("git ignores {copy}, so {path} cannot move there"))
+        .hint(format!("`git check-ignore -v {copy}` shows the pattern to change"))
+        .into()
+}
+
 /// A plan that still stands in its place, though an attempt has finished it.
 #[derive(Clone)]
 pub struct FinishedPlan {
@@ -27,8 +34,11 @@ pub struct FinishedPlan {
 }
 
 impl FinishedPlan {
-    /// A plan is finished if a finished attempt's folder holds the same file.
+    /// A plan is finished if a finished attempt's folder holds the same file. A roadmap goes by its own ticks.
     pub(super) fn of(notes: &Snapshot<'_>, plan: &ActivePlan) -> Result<Option<Self>> {
+        if notes.config.is_roadmap(&plan.path) && plan.plan.can_tick.contains(&true) {
+            return Ok(None);
+        }
         let committed = notes.entry(&plan.path)?.map(|entry| entry.id);
         for (path, entry) in archive_files(notes)? {
             let is_copy = match committed {

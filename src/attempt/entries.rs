@@ -8,8 +8,8 @@ use crate::config::Config;
 use crate::guard::secrets;
 use crate::memory::entry::Draft;
 use crate::memory::log::Log;
-use crate::memory::markdown::bullet;
-use crate::notebook::{Notebook, Transaction, now};
+use crate::notebook::log::entry_for;
+use crate::notebook::{Notebook, Transaction};
 
 #[derive(Clone)]
 pub(super) enum NewEntry {
@@ -42,15 +42,13 @@ impl Notebook {
         entries: &[NewEntry],
     ) -> Result<Vec<u8>> {
         for entry in entries {
+            let parsed = Log::parse(&log);
             let text = match entry {
                 NewEntry::Draft(draft, plan) => {
-                    let text = draft.render(now()?, plan.as_deref(), bullet(&log));
-                    secrets::refuse_in("the entry", &text)?;
-                    text.into_bytes()
+                    entry_for(&config.log, &parsed, draft, plan.as_deref())?.into_bytes()
                 }
                 NewEntry::Copy(text) => secrets::mask(text),
             };
-            let parsed = Log::parse(&log);
             log = parsed.with(&text, self.order_for(&config.log, &parsed));
         }
         Ok(log)

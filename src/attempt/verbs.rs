@@ -75,6 +75,9 @@ pub fn change_item(
     let status = notebook.repo.meanwhile(Repo::status);
     let state = State::here(notebook)?;
     let item = state.require_item(kind, id)?;
+    if matches!(verb, Verb::Reopen(_)) && item.is_closed() {
+        state.require_clear_unit(item)?;
+    }
     let added = apply(notebook, &state, item, verb, status)?;
     let after = State::here(notebook)?;
     let items = after.items(kind);
@@ -195,6 +198,21 @@ pub fn add_task(notebook: &Notebook, mut new: NewTask) -> Result<WorkItem> {
 }
 
 impl State<'_> {
+    /// Closing a unit's last item makes another unit the active one, where `item` may only share its id.
+    fn require_clear_unit(&self, item: &WorkItem) -> Result<()> {
+        let Some(active) = self.notes.config.work() else { return Ok(()) };
+        let Some(finished) = self.notes.work_just_finished()? else { return Ok(()) };
+        let there = State::read(self.notes.clone().for_work(Some(&finished))?)?;
+        if there.item(item.kind, &item.name()).is_some_and(WorkItem::is_closed) {
+            let (item, active) = (item.kind_and_name(), &active.name);
+            fail!(
+                "{item} may be that of {finished}, which changed last, or that of {active}, which has open work";
+                "say which, with `--work {finished}` or `--work {active}`"
+            );
+        }
+        Ok(())
+    }
+
     /// Finds what would keep an item from being closed, so that no command is run in vain.
     pub fn require_closable(&self, kind: ItemKind, id: &str) -> Result<()> {
         let item = self.require_item(kind, id)?;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Config, Policy, Role, is_under};
+use super::{Config, Policy, Role, file_name, is_under};
 
 /// How to read the text of a file that no heading labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -48,6 +48,12 @@ impl Config {
             && self
                 .guarding(path)
                 .is_some_and(|(role, policy)| role != Role::Other && !policy.is_for_working_files())
+    }
+
+    /// Whether `path` is a plan of the whole project, which outlasts any attempt.
+    pub fn is_roadmap(&self, path: &str) -> bool {
+        let is_named_so = file_name(path).to_lowercase().contains("roadmap");
+        is_named_so && !self.is_ours(path) && self.work_of(path).is_none()
     }
 
     /// What `path` holds, whichever unit of work it belongs to.

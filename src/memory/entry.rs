@@ -187,7 +187,7 @@ impl fmt::Display for Event {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'a> {
-    /// Without its `## `.
+    /// Without the marks that make it a heading.
     pub heading: &'a [u8],
     /// All of it, from the heading's line to the next entry.
     pub bytes: &'a [u8],

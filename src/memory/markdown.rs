@@ -163,6 +163,14 @@ impl<'a> Item<'a> {
     }
 }
 
+/// The marker of the item after the one that `lead` numbers: ` 10.` for ` 9.`.
+pub fn next_number(lead: &str) -> Option<String> {
+    let marker = lead.trim_start();
+    let number: u32 = marker.strip_suffix(['.', ')'])?.parse().ok()?;
+    let (indent, sign) = (&lead[..lead.len() - marker.len()], &marker[marker.len() - 1..]);
+    Some(format!("{indent}{}{sign}", u64::from(number) + 1))
+}
+
 /// The bullet that a file's lists use.
 pub fn bullet(bytes: &[u8]) -> char {
     let first = lines(bytes).find_map(|line| match Item::parse(line.text)?.marker {

@@ -19,6 +19,19 @@ pub fn rotation_folder(config: &Config) -> String {
     format!("{}/rotated", config.archive)
 }
 
+/// `draft` as an entry of `log`, with its bullets and, in a working file, the level of its headings.
+pub fn entry_for(
+    table: &LogTable,
+    log: &Log<'_>,
+    draft: &Draft,
+    plan: Option<&str>,
+) -> Result<String> {
+    let entry = draft.render(now()?, plan, bullet(log.bytes));
+    secrets::refuse_in("the entry", &entry)?;
+    let is_nested = table.policy.is_for_working_files() && log.has_nested_entries();
+    Ok(if is_nested { format!("#{entry}") } else { entry })
+}
+
 #[derive(Serialize)]
 pub struct Rotation {
     pub moved: usize,
@@ -59,9 +72,8 @@ impl Notebook {
         plan: Option<&str>,
     ) -> Result<(Vec<u8>, String)> {
         let log = &self.log_at(&table.path)?;
-        let entry = draft.render(now()?, plan, bullet(log));
-        secrets::refuse_in("the entry", &entry)?;
         let parsed = Log::parse(log);
+        let entry = entry_for(table, &parsed, draft, plan)?;
         Ok((parsed.with(entry.as_bytes(), self.order_for(table, &parsed)), entry))
     }
 

@@ -41,7 +41,7 @@ use crate::attempt::State;
 use crate::error::explain;
 use crate::git::{CountedChanges, Repo, StatusLine};
 use crate::guard::Gate;
-use crate::memory::items::ItemKind;
+use crate::memory::items::{ItemKind, WorkItem};
 use crate::notebook::Notebook;
 use notes::NoteDocument;
 use print::Fitted;
@@ -62,6 +62,8 @@ pub struct Prelude {
     /// The part of `--json` that no budget cuts.
     facts: Value,
     said: Said,
+    /// The item that the loop has given its agent, which is then the next whatever else the notes say.
+    turn_item: Option<WorkItem>,
     next: Option<next::Next>,
     plan_use: stale::PlanUse,
     gist: Option<crate::gist::Overview>,
@@ -88,15 +90,18 @@ pub fn gather(repo: Repo, revision: Option<&str>, budget: Option<usize>) -> Resu
     Ok(prelude)
 }
 
-/// The prelude for a turn of the loop, which has read the work tree already. `counted` is kept
+/// The prelude for a turn on `item`. The loop has read the work tree already. `counted` is kept
 /// from turn to turn, so that the night's changes are not all counted again.
 pub fn for_turn(
     state: &State<'_>,
+    item: &WorkItem,
     config_problem: Option<&anyhow::Error>,
     status: &[StatusLine],
     counted: &mut Option<CountedChanges>,
 ) -> String {
-    let mut prelude = Prelude::reusing(counted, state, config_problem, Some(DEFAULT_BUDGET));
+    let (budget, turn_item) = (Some(DEFAULT_BUDGET), Some(item.clone()));
+    let mut prelude = Prelude { budget, turn_item, ..Prelude::default() };
+    prelude.fill(state, config_problem, counted);
     prelude.add(changes::status(status));
     prelude.render()
 }
@@ -159,28 +164,28 @@ impl Prelude {
         config_problem: Option<&anyhow::Error>,
         budget: Option<usize>,
     ) -> Self {
-        Self::reusing(&mut None, state, config_problem, budget)
+        let mut prelude = Self { budget, ..Self::default() };
+        prelude.fill(state, config_problem, &mut None);
+        prelude
     }
 
-    fn reusing(
-        counted: &mut Option<CountedChanges>,
+    fn fill(
+        &mut self,
         state: &State<'_>,
         config_problem: Option<&anyhow::Error>,
-        budget: Option<usize>,
-    ) -> Self {
+        counted: &mut Option<CountedChanges>,
+    ) {
         let diffstat = changes::start_diffstat(state, counted.take());
-        let mut prelude = Self { budget, facts: plan::facts(state), ..Self::default() };
-        prelude
-            .warnings
-            .extend(config_problem.map(explain).into_iter().chain(state.problems.iter().cloned()));
-        let notes = notes::read(state, &mut prelude);
-        prelude.gather_warnings(state);
-        prelude.gather_sections(state, &notes);
-        if let Some((section, now)) = diffstat.and_then(|wait| prelude.or_warn(wait())) {
-            prelude.add(section);
+        self.facts = plan::facts(state);
+        self.warnings.extend(config_problem.map(explain));
+        self.warnings.extend(state.problems.iter().cloned());
+        let notes = notes::read(state, self);
+        self.gather_warnings(state);
+        self.gather_sections(state, &notes);
+        if let Some((section, now)) = diffstat.and_then(|wait| self.or_warn(wait())) {
+            self.add(section);
             *counted = Some(now);
         }
-        prelude
     }
 
     fn gather_warnings(&mut self, state: &State<'_>) {

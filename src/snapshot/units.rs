@@ -159,6 +159,11 @@ impl Units {
         units.into_iter().map(|(name, _)| &**name)
     }
 
+    /// The unit that changed last, if that was later than `name` did.
+    pub fn changed_after(&self, name: &str) -> Option<&str> {
+        self.by_recency().next().filter(|last| self.0[*last].age != self.0[name].age)
+    }
+
     /// Whether `name` is done and another unit has changed since, or is left behind for one with open work.
     pub fn is_overtaken(&self, name: &str, notes: &Snapshot<'_>) -> bool {
         let age = |unit: &WorkUnit| unit.age.unwrap_or(usize::MAX);

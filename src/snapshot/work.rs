@@ -58,6 +58,14 @@ impl Snapshot<'_> {
         self.for_work(name.as_deref())
     }
 
+    /// The unit that changed last, if it gave way to the active one only because that has open work.
+    pub fn work_just_finished(&self) -> Result<Option<String>> {
+        let active = self.config.work().filter(|work| work.reason == WorkReason::OpenWork);
+        let Some(active) = active else { return Ok(None) };
+        let units = Units::of(self)?;
+        Ok(units.changed_after(&active.name).map(str::to_owned))
+    }
+
     fn choose(&self, units: &Units, asked: Option<&str>) -> Result<Option<ChosenWork>> {
         if let Some(name) = asked {
             return Ok(Some((name.to_owned(), WorkReason::Asked)));

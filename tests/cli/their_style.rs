@@ -109,3 +109,168 @@ fn the_loop_takes_the_tasks_where_the_work_has_moved_on_from_the_plan() {
         assert!(first_turn(&repo).contains(item));
     }
 }
+
+#[test]
+fn work_that_the_loop_committed_on_an_open_task_does_not_close_it() {
+    let repo = with_notes(&[("tasks/todo.md", "- [ ] T001 Draw the dial\n- [ ] T002 Ring\n")]);
+    repo.scratch(&["init"]).ok();
+    repo.sh("git scratch run --commit --max-turns 1 -- sh -c 'echo x >> a.c'").says("still open");
+    repo.sh("git log -1 --format=%s").says("work on task T001");
+    repo.scratch(&["resume"]).says("# Next: task T001");
+}
+
+#[test]
+fn the_prelude_of_a_turn_calls_the_item_of_that_turn_next() {
+    let repo = with_notes(&[("tasks/todo.md", "- [ ] T001 Draw the dial\n- [ ] T002 Ring\n")]);
+    repo.scratch(&["init"]).ok();
+    commit(&repo, "dial.c", "feat: T001 draw the dial");
+    repo.scratch(&["resume"]).says("# Next: task T002");
+    repo.sh("git scratch run --max-turns 1 -- sh -c 'cat > ../input'").says("still open");
+    let input = repo.sh("cat ../input");
+    input.says("# Next: task T001").says("lags behind").says("Do task T001");
+}
+
+#[test]
+fn a_new_task_has_its_id_set_off_like_the_others() {
+    for (last, new) in [
+        ("T001 [P] [US1] Cut", "T002 Paint"),
+        ("12. Cut", "13. Paint"),
+        ("1.2 Cut", "1.3 Paint"),
+        ("Task 33: Cut", "Task 34: Paint"),
+        ("**Task 8: Cut**", "Task 9: Paint"),
+        ("**T001**: Cut", "**T002**: Paint"),
+        ("**T001** **Cut**", "**T002** Paint"),
+        ("US-003 — Cut", "US-004 — Paint"),
+    ] {
+        let repo = with_notes(&[(KIRO_TASKS, &format!("- [ ] {last}\n"))]);
+        repo.scratch(&["task", "add", "Paint"]).ok();
+        assert_eq!(repo.read(KIRO_TASKS), format!("- [ ] {last}\n- [ ] {new}\n"));
+    }
+}
+
+#[test]
+fn a_series_of_ids_goes_on_after_all_its_tasks_were_archived() {
+    let repo = with_notes(&[("tasks/todo.md", "# Oven\n\n- [x] T001 Cut\n- [x] T002 Draw\n")]);
+    repo.scratch(&["init"]).ok();
+    repo.scratch(&["task", "archive"]).ok();
+    repo.scratch(&["task", "add", "Paint"]).ok().says("T003 Paint");
+}
+
+#[test]
+fn a_summary_is_no_task_and_a_checklist_doubles_none() {
+    let plan = "# Oven\n## Summary\n**Status**: Planned\n## Tasks\n### Task 1: Dial\nDraw it.\n\
+                ### Task 2: Bell\nCast it.\n## Checklist\n- [ ] Task 1: Dial\n- [ ] Task 2: Bell\n";
+    let repo = with_notes(&[("IMPLEMENTATION_PLAN.md", plan)]);
+    assert_eq!(
+        repo.scratch(&["task", "list"]).stdout,
+        "Checklist\nopen    1 Dial\nopen    2 Bell\n"
+    );
+    repo.scratch(&["task", "done", "1", "--evidence", "It turns"]).ok();
+    repo.scratch(&["task", "next"]).says("2 Bell");
+}
+
+#[test]
+fn what_a_status_told_is_kept_once_however_often_it_changes() {
+    let repo =
+        with_notes(&[("tasks/todo.md", "# Oven\n### Task 1: Dial\nStatus: Planned for 2 May\n")]);
+    repo.scratch(&["init"]).ok();
+    repo.scratch(&["task", "start", "1"]).ok();
+    repo.scratch(&["task", "done", "1", "--evidence", "It turns"]).ok();
+    repo.sh("cat tasks/todo.md").says("Status: done (was: Planned for 2 May)\n");
+}
+
+#[test]
+fn an_id_that_may_be_of_the_unit_just_finished_reopens_nothing() {
+    let repo = with_notes(&[("specs/001-wall/tasks.md", "- [x] T002 Paint\n- [ ] T003 Dry\n")]);
+    repo.write("specs/002-bell/tasks.md", "- [x] T001 Cast\n- [ ] T002 Ring\n");
+    repo.commit("Plan the bell").ok();
+    repo.scratch(&["task", "done", "T002", "--evidence", "It rings"]).ok().says("Ring");
+    repo.scratch(&["task", "reopen", "T002"])
+        .exits(2)
+        .says("`--work 002-bell` or `--work 001-wall`");
+    repo.scratch(&["task", "done", "T003", "--evidence", "It is dry"]).ok().says("Dry");
+    repo.scratch(&["task", "reopen", "T002", "--work", "002"]).ok().says("Ring");
+}
+
+fn with_roadmap() -> Sandbox {
+    let roadmap = "# Roadmap\n- [ ] Phase 1: Dial\n- [ ] Phase 2: Bell\n\n\
+                   ### Phase 1: Dial\n- [ ] 01-01: Cut\n\n### Phase 2: Bell\n- [ ] 02-01: Cast\n";
+    let repo =
+        with_notes(&[(".planning/ROADMAP.md", roadmap), (".planning/STATE.md", "# State\n")]);
+    repo.scratch(&["init"]).ok();
+    repo
+}
+
+#[test]
+fn a_roadmap_outlasts_an_attempt() {
+    let repo = with_roadmap();
+    repo.scratch(&["start", "--plan", ".planning/ROADMAP.md"]).ok();
+    repo.scratch(&["step", "done", "1", "--evidence", "It turns"]).ok();
+    repo.sh("cat .planning/ROADMAP.md").says("[x] 01-01").says("[ ] 02-01");
+    repo.scratch(&["finish", "-m", "The bell comes later"]).ok();
+    repo.sh("git switch -q main && git merge -q -").ok();
+    repo.scratch(&["resume"]).says("# Next: step 2");
+    repo.scratch(&["start"]).ok();
+    repo.scratch(&["step", "done", "2", "--evidence", "It rings"]).ok();
+}
+
+#[test]
+fn no_other_plan_takes_the_place_of_a_roadmap() {
+    let repo = with_roadmap();
+    let started = repo.scratch_with_input(&["start", "--plan", "-"], "# Typo\n1. Fix it\n");
+    started.refused().says("the plan of the whole project");
+    assert_eq!(repo.sh("git status -sb").stdout, "## main\n");
+}
+
+#[test]
+fn start_names_the_pattern_that_keeps_an_earlier_plan_out_of_the_archive() {
+    let repo = with_notes(&[("plan.md", "# Oven\n1. Dial\n")]);
+    repo.scratch(&["init"]).ok();
+    repo.write(".gitignore", "plan.md\n");
+    repo.commit("Ignore plans").ok();
+    let started = repo.scratch_with_input(&["start", "--plan", "-"], "# Typo\n1. Fix it\n");
+    started.refused().says("git check-ignore");
+}
+
+#[test]
+fn an_entry_has_the_level_of_its_neighbours() {
+    let log =
+        "# Progress\n\n## Sessions\n\n### 2026-04-27 Bell\nCast.\n\n### 2026-04-26 Dial\nCut.\n";
+    let repo = with_notes(&[("PROGRESS.md", log)]);
+    repo.scratch(&["init"]).ok();
+    repo.scratch(&["log", "add", "Painted", "--next", "Dry it"]).ok();
+    repo.scratch(&["log", "add", "Dried", "--next", "Ship it"]).ok();
+    let text = repo.read("PROGRESS.md");
+    assert_eq!((text.matches("\n## ").count(), text.matches("\n### ").count()), (1, 4), "{text}");
+    repo.commit("Paint").ok();
+    repo.scratch(&["resume"]).says("Last `next:` Ship it");
+}
+
+#[test]
+fn a_new_lesson_goes_on_with_a_numbered_list() {
+    for title in ["# Lessons", "# Notes\n## Lessons"] {
+        let old = format!("{title}\n\n8. Use make\n9. Pin the compiler\n");
+        let repo = with_notes(&[("tasks/lessons.md", &old), ("tasks/todo.md", "- [ ] Cut\n")]);
+        repo.scratch(&["lesson", "add", "Oil the dial", "--source", "self", "--rule", "Daily"])
+            .ok();
+        assert_eq!(
+            repo.read("tasks/lessons.md"),
+            old + "10. [self] Oil the dial\n    - Rule: Daily\n"
+        );
+    }
+}
+
+#[test]
+fn consolidating_keeps_lessons_and_not_their_empty_headings() {
+    let topics: String =
+        (1..=150).map(|n| format!("## Topic {n}\n\n- Cache {n} expires\n\n")).collect();
+    let repo = with_notes(&[("tasks/lessons.md", &topics), ("tasks/todo.md", "- [ ] Cut\n")]);
+    repo.scratch(&["init"]).ok();
+    repo.scratch(&["lesson", "add", "Run make first", "--source", "self"]).ok();
+    repo.scratch(&["lesson", "consolidate"]).ok();
+    let text = repo.read("tasks/lessons.md");
+    let kept = text.matches("- Cache").count();
+    assert!(kept > 25 && text.lines().count() < 200 && text.contains("Run make first"), "{text}");
+    assert_eq!(text.matches("## Topic").count(), kept);
+    repo.commit("Consolidate").ok();
+}

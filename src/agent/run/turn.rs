@@ -31,7 +31,7 @@ impl Loop<'_> {
         let look = self.context.look()?;
         let start = look.notebook.baseline(look.status()?)?;
         let problem = look.config_problem.as_ref();
-        let prelude = resume::for_turn(state, problem, look.status()?, &mut self.counted);
+        let prelude = resume::for_turn(state, item, problem, look.status()?, &mut self.counted);
         self.changes.begin_turn(&look)?;
         self.checks.expect_claims(work)?;
         self.context.turn_list = (work.kind == ItemKind::Task).then(|| work.path.clone());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::attempt::State;
-use crate::attempt::archive::copy_of;
+use crate::attempt::archive::{copy_of, refuse_ignored_copy};
 use crate::attempt::name::first_free;
 use crate::attempt::rivals::is_same_plan;
 use crate::config::file_name;
@@ -112,10 +112,9 @@ impl Moves {
                         .warnings
                         .push(format!("{path} stays as it is, since git ignores it"));
                 }
-                (false, true) if places.contains(&place) => refuse!(
-                    "git ignores {place}, so {path} cannot move there";
-                    "`git check-ignore -v {place}` shows the pattern to change"
-                ),
+                (false, true) if places.contains(&place) => {
+                    return Err(refuse_ignored_copy(&path, &place));
+                }
                 _ => {}
             }
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::{Started, StartingPlan};
-use crate::attempt::archive::{copy_of, log_of};
+use crate::attempt::archive::{copy_of, log_of, refuse_ignored_copy};
 use crate::attempt::bequest::{Bequest, Inherited};
 use crate::attempt::entries::NewEntry;
 use crate::attempt::{Record, State, worktree};
@@ -130,6 +130,12 @@ impl<'a> Opening<'a> {
                         "edit that file, and run `git scratch start` without `--plan`"
                     );
                 }
+                if notes.config.is_roadmap(path) && notes.has(path)? {
+                    refuse!(
+                        "{path} is the plan of the whole project, so another plan cannot take its place";
+                        "add the work to it as a phase, and run `git scratch start` without `--plan`"
+                    );
+                }
                 Some(path.to_string())
             }
             (None, None) => None,
@@ -175,6 +181,9 @@ impl<'a> Opening<'a> {
                     None => !notes.has(&log_of(config, owner))?,
                 };
                 copy = if is_free { place } else { copy };
+            }
+            if notes.repo.is_ignored(&copy)? {
+                return Err(refuse_ignored_copy(&path, &copy));
             }
             transaction.put(&copy, Some(&bytes))?;
             transaction.put(&path, None)?;

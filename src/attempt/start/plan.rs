@@ -128,7 +128,10 @@ pub(super) fn choose(
     if filled_lines(&plan.bytes).next().is_none() {
         fail!("the plan is empty"; "write its goal and its steps first");
     }
-    secrets::refuse_in("the plan", &*plan.bytes)?;
+    let committed = plan.home.as_ref().map(|home| notes.committed(home)).transpose()?.flatten();
+    if committed.is_none_or(|committed| !same_text(&committed, &plan.bytes)) {
+        secrets::refuse_in("the plan", &*plan.bytes)?;
+    }
     if let Some(home) = &plan.home {
         drafts = vec![(home.clone(), plan.bytes.clone())];
     } else if config.as_written().plan.path.is_per_work() {

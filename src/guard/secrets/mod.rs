@@ -45,11 +45,12 @@ pub fn scan(bytes: &[u8]) -> Vec<Secret<'_>> {
         let is_allowed = allow.find(line.text).is_some();
         let header =
             begin.find(line.text).filter(|at| line.text[*at..].contains_str("PRIVATE KEY"));
+        let closes_key = end.find(line.text).is_some();
         // A header with no key after it is talk about keys.
         let opens_key = header.filter(|at| {
-            starts_key(&line.text[*at..]) || lines.peek().is_some_and(|next| starts_key(next.text))
+            let next = lines.peek().filter(|_| end.find(&line.text[*at..]).is_none());
+            starts_key(&line.text[*at..]) || next.is_some_and(|next| starts_key(next.text))
         });
-        let closes_key = end.find(line.text).is_some();
         let is_last = lines.peek().is_some_and(|next| end.find(next.text).is_some());
         let goes_on = in_key && (closes_key || is_last || continues_key(line.text));
         let key_start = opens_key.or(goes_on.then_some(0));

@@ -105,6 +105,7 @@ fn everyday_text_is_no_secret() {
         "see FAQ.Answers-for-the-people-who-run-the-build-pipeline",
         "npm_config_registry_for_the_whole_build_pipeline",
         "the file starts with -----BEGIN RSA PRIVATE KEY-----\nsee src/components/settings/keys",
+        &format!("-----BEGIN PRIVATE KEY-----YOURS-----END PRIVATE KEY-----\nsheet {}", random(44)),
         &format!("primer ATAT{}", "GATTACAC".repeat(20)),
         &format!("nextPageToken: {}", random(40)),
         &format!("ghp_{} scratch:allow-secret", random(36)),

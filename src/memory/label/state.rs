@@ -150,7 +150,11 @@ impl ItemState {
 
     /// `word` in the place of the status `old`. What that tells beyond a state is kept.
     pub fn respelled(old: &[u8], word: &str) -> String {
-        if Self::is_bare(old) { word.into() } else { format!("{word} (was: {})", one_line(old)) }
+        match old.split_once_str(" (was: ").filter(|(state, _)| Self::is_bare(state)) {
+            Some((_, told)) => format!("{word} (was: {}", one_line(told)),
+            None if Self::is_bare(old) => word.into(),
+            None => format!("{word} (was: {})", one_line(old)),
+        }
     }
 
     /// Whether a status tells a state and no more.

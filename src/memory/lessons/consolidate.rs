@@ -4,11 +4,13 @@
 //! sessions' lessons and risks move up into lists. Where those do not fit, the weakest claims leave.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::write::{item, skeleton};
 use super::{HandoffPart, Lesson, Purpose, Scratchpad, claim, closed};
 use crate::memory::canon;
-use crate::memory::cut::without;
+use crate::memory::cut::{touches, without};
+use crate::memory::outline::Outline;
 use crate::memory::text::{insert_block, line_end, lines, same_text};
 
 /// Room for the heading of a new section, and the gaps around it.
@@ -28,6 +30,14 @@ fn length(bytes: &[u8]) -> usize {
     lines(bytes).count()
 }
 
+/// The place of the innermost of `topics`, which are in order, around each mention of `lesson`.
+fn topics_of(lesson: &Lesson, topics: &[Range<usize>]) -> impl Iterator<Item = usize> {
+    lesson.ranges().filter_map(|range| {
+        let at = topics.partition_point(|topic| topic.start <= range.start).checked_sub(1)?;
+        topics[at].contains(&range.start).then_some(at)
+    })
+}
+
 impl Scratchpad<'_> {
     /// The file with fewer than `max_lines`, unless the user's lessons and the open risks need more.
     /// `None` if nothing would leave it, or if it is no file of lessons alone.
@@ -45,10 +55,11 @@ impl Scratchpad<'_> {
         let open: Vec<_> = self.open().filter(|lesson| !self.is_handed_over(lesson)).collect();
         let mut kept = open.clone();
         let mut bytes = self.rebuilt(fresh.as_deref(), &kept);
-        if length(&bytes) >= max_lines {
-            // An eighth stays free, or the next handoff would fill the file again.
-            let used = length(&self.rebuilt(fresh.as_deref(), &[])) + SECTION_LINES;
-            let room = (max_lines - max_lines / 8).saturating_sub(used);
+        // An eighth stays free, or the next handoff would fill the file again.
+        let used = length(&self.rebuilt(fresh.as_deref(), &[])) + SECTION_LINES;
+        let room = (max_lines - max_lines / 8).saturating_sub(used);
+        // Where other text fills the file, no lesson is to blame for its length.
+        if length(&bytes) >= max_lines && room > 0 {
             kept = self.fitting(&open, room, fresh.is_some());
             bytes = self.rebuilt(fresh.as_deref(), &kept);
         }
@@ -68,14 +79,20 @@ impl Scratchpad<'_> {
     /// Those of `open` that stay, in their order, given `room` lines.
     fn fitting<'s>(&self, open: &[&'s Lesson], mut room: usize, all_move: bool) -> Vec<&'s Lesson> {
         let mut places = Vec::new();
+        let topics = self.topics_within(self.all().flat_map(Lesson::ranges).collect());
+        let mut paid = HashSet::new();
         for place in claim::ranking(open) {
             let lesson = open[place];
-            let size = if all_move || !lesson.can_stay_in_place() {
-                length(lesson.as_item('-').as_bytes())
-            } else {
-                lesson.ranges().map(|range| self.lines_with_gap(range)).sum()
+            let moves = all_move || !lesson.can_stay_in_place();
+            let size = match moves {
+                true => length(lesson.as_item('-').as_bytes()),
+                false => lesson.ranges().map(|range| self.lines_with_gap(range)).sum(),
             };
+            // A section's heading costs lines only while one of its lessons stays.
+            let topics = || topics_of(lesson, &topics).filter(|_| !moves);
+            let size = size + SECTION_LINES * topics().filter(|at| !paid.contains(at)).count();
             if lesson.is_lasting() || size < room {
+                paid.extend(topics());
                 room = room.saturating_sub(size);
                 places.push(place);
             }
@@ -84,7 +101,7 @@ impl Scratchpad<'_> {
         places.into_iter().map(|place| open[place]).collect()
     }
 
-    fn lines_with_gap(&self, range: std::ops::Range<usize>) -> usize {
+    fn lines_with_gap(&self, range: Range<usize>) -> usize {
         let gap = lines(&self.bytes[range.end..]).take_while(|line| line.is_blank());
         gap.count() + length(&self.bytes[range])
     }
@@ -116,7 +133,32 @@ impl Scratchpad<'_> {
         }
         kept.sort_by_key(|range| range.start);
         kept.dedup_by(|next, outer| next.end <= outer.end);
-        without(self.bytes, lessons.flat_map(Lesson::ranges).chain(sessions).collect(), &kept)
+        let mut cuts: Vec<_> = lessons.flat_map(Lesson::ranges).collect();
+        cuts.extend(self.topics_within(cuts.clone()));
+        cuts.extend(sessions);
+        without(self.bytes, cuts, &kept)
+    }
+
+    /// The sections that say nothing outside `ranges`, apart from those that commands add to.
+    fn topics_within(&self, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, outer| next.end <= outer.end);
+        let lists = [&self.retained, &self.preferences, &self.risk_list, &self.entries];
+        let lists: Vec<_> = lists.into_iter().flatten().map(|list| list.range.start).collect();
+        let (outline, mut topics) = (Outline::parse(self.bytes), Vec::new());
+        for heading in outline.headings().filter(|heading| !outline.is_title(heading)) {
+            let mut said =
+                outline.below(heading).iter().filter(|node| node.says_something()).peekable();
+            let is_apart = !touches(&heading.line.range(), &ranges)
+                && !lists.iter().any(|start| heading.range.contains(start));
+            if is_apart
+                && said.peek().is_some()
+                && said.all(|node| touches(&node.line.range(), &ranges))
+            {
+                topics.push(heading.range.clone());
+            }
+        }
+        topics
     }
 
     /// A new scratchpad that has this one's canon and last handoff.

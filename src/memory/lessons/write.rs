@@ -4,9 +4,9 @@ use bstr::ByteSlice;
 use jiff::civil::Date;
 
 use super::wording::{LessonField, Wording};
-use super::{Lesson, LessonForm, LessonSection, Scratchpad, Source};
-use crate::memory::markdown::{bullet, item_body, with_names_as_code};
-use crate::memory::text::{insert_block, insert_lines, one_line, printable};
+use super::{Lesson, LessonForm, LessonSection, Mention, Scratchpad, Source};
+use crate::memory::markdown::{Item, bullet, item_body, next_number, with_names_as_code};
+use crate::memory::text::{decode, insert_block, insert_lines, one_line, printable};
 
 #[derive(Clone, Debug)]
 pub struct NewLesson {
@@ -107,6 +107,11 @@ impl Scratchpad<'_> {
         let listed = new_item(bullet(self.bytes), Some(new.source), &new.whole());
         let own_section = self.preferences.as_ref().filter(|_| new.source == Source::User);
         if let Some(section) = own_section.or(self.retained.as_ref()) {
+            let copies = self.lessons.iter().flat_map(|lesson| &lesson.copies);
+            let own = copies
+                .filter(|copy| (section.range.start..section.own_end).contains(&copy.range.start));
+            let last = own.max_by_key(|copy| copy.range.start);
+            let listed = last.map(|last| self.like_item(last, &listed)).unwrap_or(listed);
             return self.with_items(section, &listed);
         }
         let in_style = self.in_own_style(new, &listed, today).filter(|bytes| {
@@ -147,9 +152,21 @@ impl Scratchpad<'_> {
                 Some(insert_lines(self.bytes, last.range.end, entry))
             }
             LessonForm::Item if is_one_list => {
-                Some(insert_lines(self.bytes, last.range.end, listed))
+                Some(insert_lines(self.bytes, last.range.end, self.like_item(last, listed)))
             }
             _ => None,
+        }
+    }
+
+    /// `listed` with the number after that of `last`, if that has one.
+    fn like_item(&self, last: &Mention, listed: &str) -> String {
+        let marker = Item::parse(&self.bytes[last.range.clone()]).map(|item| decode(item.marker));
+        match marker.as_deref().and_then(next_number) {
+            Some(marker) => {
+                let indent = format!("\n{} ", " ".repeat(marker.len()));
+                format!("{marker}{}", listed[1..].replace("\n  ", &indent))
+            }
+            None => listed.to_owned(),
         }
     }
 

@@ -43,7 +43,7 @@ pub enum Order {
 }
 
 pub struct Log<'a> {
-    bytes: &'a [u8],
+    pub bytes: &'a [u8],
     /// Oldest first, whichever way the file runs. Together they reach to the end of the file.
     pub entries: Vec<Entry<'a>>,
     /// Sections above the entries that are advice to keep in mind, not events.
@@ -98,6 +98,11 @@ impl<'a> Log<'a> {
             move_late_sessions_down(&mut entries);
         }
         Self { bytes, entries, standing, order }
+    }
+
+    /// Whether its newest entry has a heading of the third level, as one under `## Sessions` has.
+    pub fn has_nested_entries(&self) -> bool {
+        self.entries.last().is_some_and(|newest| newest.bytes.starts_with(b"### "))
     }
 
     /// The file with `entry` added at the end where a file of `order` has its newest.

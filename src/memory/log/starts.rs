@@ -178,7 +178,7 @@ impl<'a> Finder<'a, '_> {
     fn title_at(&mut self, index: usize) -> Option<&'a [u8]> {
         let heading = heading_at(self.lines, index);
         let (form, title) = match heading {
-            Some(Heading { level: 2, title, .. }) if is_ours(title) => {
+            Some(Heading { level: 2 | 3, title, .. }) if is_ours(title) => {
                 (self.in_ours, self.in_our_bullets) = (true, true);
                 return Some(title);
             }

@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::edit::{cell, item};
+use super::find::label;
 use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm, TaskSpan};
 use crate::error::fail;
 use crate::memory::canon::is_canon_heading;
 use crate::memory::items::WorkItem;
 use crate::memory::label::{ItemState, Label, words};
-use crate::memory::markdown::{bullet, headings, item_body};
+use crate::memory::markdown::{bullet, headings, item_body, next_number};
 use crate::memory::text::{decode, insert_block, insert_lines, lines, one_line};
 
 const DEFAULT_EXIT: &str = "every item is closed with evidence";
@@ -52,6 +53,40 @@ fn split_number(id: &str) -> (&str, &str) {
     id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len())
 }
 
+/// The last of the `retired` ids, if that is one of a series such as `T001`.
+fn series_of(retired: &[String]) -> Option<&String> {
+    retired.last().filter(|id| id.starts_with('T') && split_number(id).1.starts_with('0'))
+}
+
+/// What stands around an id in a task's first line, such as `Task ` and `: `.
+struct IdFrame(String, String);
+
+impl IdFrame {
+    fn bold() -> Self {
+        Self("**".into(), "** ".into())
+    }
+
+    /// The frame of `id` in `line`, which starts after the box.
+    fn of(line: &str, id: &str) -> Option<Self> {
+        let (before, rest) = line.split_once(id)?;
+        let after =
+            &rest[..rest.len() - rest.trim_start_matches(|c| "*.:)]—–- ".contains(c)).len()];
+        // Bold that reaches over the title, or that starts with it, is not the id's.
+        let is_bold = before.contains("**") && after.trim_end().contains("**");
+        let unbold = |text: &str| text.replace('*', "");
+        let frame = match after.split_inclusive(' ').next().filter(|_| is_bold) {
+            Some(close) => Self(before.into(), format!("{close}{}", unbold(&after[close.len()..]))),
+            None => Self(unbold(before), unbold(after)),
+        };
+        let read = label(frame.around(id, "Title").as_bytes())?;
+        (read.id == id && read.title == "Title").then_some(frame)
+    }
+
+    fn around(&self, id: &str, text: &str) -> String {
+        format!("{}{id}{}{text}", self.0, self.1)
+    }
+}
+
 impl Queue<'_> {
     /// The file with one more task, and that task's id, which is none of `retired`.
     pub fn with_task(&self, new: &NewTask, retired: &[String]) -> Result<(Vec<u8>, String)> {
@@ -61,7 +96,7 @@ impl Queue<'_> {
         };
         let is_new_phase = new.under.is_none()
             && phase.is_none()
-            && (new.phase.is_some() || self.tasks.is_empty());
+            && (new.phase.is_some() || self.tasks.is_empty() && series_of(retired).is_none());
         if new.exit.is_some() && !is_new_phase {
             fail!("--exit is for a new phase"; "name one with --phase, or edit the phase's `*Exit: …*` line");
         }
@@ -138,7 +173,8 @@ impl Queue<'_> {
         let model = wholes().filter(is_near).rfind(numbered).or_else(|| {
             wholes().rfind(numbered).filter(|task| number.is_none() || !task.id.contains('.'))
         });
-        let id = match (model.map(|task| split_number(&task.id)), number) {
+        let model = model.map(|task| &task.id).or(series_of(retired));
+        let id = match (model.map(|id| split_number(id)), number) {
             // Not the `1.2-2` that a doubled id is read as.
             (Some((stem, digits)), _) if !(stem.contains('.') && stem.ends_with('-')) => {
                 self.id_after(stem, digits.len(), retired)
@@ -177,7 +213,7 @@ impl Queue<'_> {
         } else {
             self.id_after("T", 1, retired)
         };
-        let part = item(&format!("{lead} [ ]"), &format!("**{id}** {text}"));
+        let part = item(&format!("{lead} [ ]"), &self.numbered(&id, text, 1));
         Ok((insert_lines(self.bytes, self.place(whole).range.end, part), id))
     }
 
@@ -237,21 +273,32 @@ impl Queue<'_> {
         }
     }
 
+    /// `text` after its `id`, which is set off as that of the last task at `depth` is.
+    fn numbered(&self, id: &str, text: &str, depth: usize) -> String {
+        let is_model = |task: &&WorkItem| task.depth == depth && self.place(task).is_numbered;
+        let frame = self.tasks.iter().rfind(is_model).and_then(|model| {
+            let TaskSpan { form: TaskForm::Item(_), mark: Mark::Box(inside), .. } =
+                self.place(model)
+            else {
+                return None;
+            };
+            let line = decode(lines(&self.bytes[inside.end..]).next()?.text);
+            IdFrame::of(line.split_once(' ')?.1.trim_start(), &model.id)
+        });
+        let is_read = |line: &String| label(line.as_bytes()).is_some_and(|label| label.id == id);
+        let line = frame.map(|frame| frame.around(id, text)).filter(is_read);
+        line.unwrap_or_else(|| IdFrame::bold().around(id, text))
+    }
+
     fn first_item(&self, id: &str, text: &str) -> String {
-        item(&format!("{} {}", bullet(self.bytes), self.open_mark()), &format!("**{id}** {text}"))
+        item(&format!("{} {}", bullet(self.bytes), self.open_mark()), &self.numbered(id, text, 0))
     }
 
     fn after(&self, last: &WorkItem, id: &str, text: &str) -> Vec<u8> {
         let lines = match &self.place(last).form {
             TaskForm::Item(lead) => {
-                let (indent, number) = split_number(lead.trim_end_matches(['.', ')']));
-                let lead = match number.parse::<u32>() {
-                    Ok(place) => {
-                        format!("{indent}{}{}", u64::from(place) + 1, &lead[lead.len() - 1..])
-                    }
-                    Err(_) => lead.clone(),
-                };
-                item(&format!("{lead} {}", self.open_mark()), &format!("**{id}** {text}"))
+                let lead = next_number(lead).unwrap_or_else(|| lead.clone());
+                item(&format!("{lead} {}", self.open_mark()), &self.numbered(id, text, 0))
             }
             TaskForm::Heading(level) => {
                 format!("\n{} [ ] {id}: {}\n", "#".repeat(*level.min(&6)), heading_text(text))

@@ -21,6 +21,8 @@ const TITLE_COLUMN: Names = Names(
 const ID_COLUMN: Names = Names("id|no|nr|num*|key|ref|task id|编号|序号|번호");
 const NOTES_COLUMN: Names = Names("evidence|note*|comment*|remarks|notas|备注|備考|비고");
 
+/// The status in such a section is that of the whole file.
+const OVERVIEW: Names = Names("summary|executive summary|overview|metadata|current status");
 const PARALLEL: Names = Names("parallel*|并行|並行");
 const ADVICE: Names = Names("how to use this file|how to use this list|how to use this");
 
@@ -73,6 +75,7 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
         let tables: HashSet<_> = stated.filter_map(table).collect();
         found.retain(|found| table(found).is_none_or(|header| tables.contains(&header)));
     }
+    drop_details_of_boxes(&mut found);
     found.extend(unmarked_headings(live, &found));
     found.sort_by_key(|found| found.node.index);
     let starts: Vec<_> = found.iter().map(|found| found.node.line.start).collect();
@@ -84,6 +87,18 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
         found.extend(live.iter().filter_map(|node| bullet(outline, node)));
     }
     found
+}
+
+/// A heading without a mark, such as `Task 2: Bell`, only describes the box that has the same words.
+fn drop_details_of_boxes(found: &mut Vec<Found<'_, '_>>) {
+    let is_unmarked = |found: &Found<'_, '_>| {
+        found.node.level().is_some() && matches!(&found.mark, Mark::Sign(sign) if sign.is_empty())
+    };
+    if found.iter().any(is_unmarked) {
+        let boxes = found.iter().filter_map(|found| TypedBox::of(found.node));
+        let boxes: HashSet<_> = boxes.map(|typed| words(typed.text)).collect();
+        found.retain(|found| !is_unmarked(found) || !boxes.contains(&words(found.node.text)));
+    }
 }
 
 fn boxed<'o, 'a>(node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
@@ -106,7 +121,7 @@ fn mark_in(node: &Node<'_>, text: &[u8]) -> Mark {
 }
 
 fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    if outline.is_title(node) || phase_number(node).is_some() {
+    if outline.is_title(node) || phase_number(node).is_some() || OVERVIEW.name(head(node.text)) {
         return None;
     }
     let stated =

@@ -72,7 +72,7 @@ fn every_shape_is_read_however_it_is_saved() {
 #[test]
 fn a_new_task_is_numbered_and_written_like_its_neighbours() {
     for (text, line) in [
-        (NESTED, "  - [ ] Run it in CI\n* [ ] **T003** New\n"),
+        (NESTED, "  - [ ] Run it in CI\n* [ ] T003 New\n"),
         (TABLE, "| ✅ T9 | Write the README |\n| ⬜ T10 | New |\n"),
         (HEADINGS, "no rates yet\n\n### [ ] T-3: New\n\n---\n"),
         (BOARD, "- 🚧 Tax\n- ⬜ **T1** New\n"),

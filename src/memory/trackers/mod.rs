@@ -41,6 +41,7 @@ pub struct Tracked {
 #[derive(Clone, Copy)]
 pub enum TrackerChange<'a> {
     Add,
+    Archive,
     Note(&'a str),
     /// Of the task with this id.
     State(&'a str, ItemState),
@@ -49,11 +50,14 @@ pub enum TrackerChange<'a> {
 impl Tracker {
     /// How to make `change`, as a hint.
     pub fn advice(self, change: TrackerChange<'_>) -> String {
-        use TrackerChange::{Add, Note, State as Set};
+        use TrackerChange::{Add, Archive, Note, State as Set};
         let word = |id: &str| shlex::try_quote(id).unwrap_or_default().into_owned();
         let name = |state: ItemState, names: [&'static str; 5]| names[state as usize];
         let command = match (self, change) {
             (Self::Passes, Add) => return "add an object with `\"passes\": false` to it".into(),
+            (_, Archive) => {
+                return "its finished tasks may stay, since `resume` passes over them".into();
+            }
             (Self::Passes, _) => "git scratch log add TEXT".into(),
             (Self::Beads, Add) => "bd create TITLE".into(),
             (Self::Beads, Note(id)) => format!("bd update {} --notes TEXT", word(id)),

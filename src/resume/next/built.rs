@@ -26,7 +26,10 @@ const STEM: usize = 5;
 const FILLERS: Names =
     Names("the|and|for|with|add|added|feat|implement*|create*|build|from|into|task|step|phase");
 /// A subject with one of these does not finish what it names.
-const UNFINISHED: Names = Names("wip|start|started|begin|partial*|revert*|plan|draft");
+const UNFINISHED: Names =
+    Names("wip|start|started|begin|partial*|revert*|plan|draft|work on|working on|progress on");
+/// They count among so many first words.
+const OPENING_WORDS: usize = 3;
 /// What stands before a number that is an id.
 const NUMBERED: [&str; 4] = ["task ", "step ", "story ", "t"];
 
@@ -224,8 +227,10 @@ struct Subject {
 impl Subject {
     /// One that says it is only a start knows no item.
     fn of(text: &str) -> Self {
-        let is_unfinished = |word: &str| UNFINISHED.name(word.as_bytes());
-        let text = if text.split_whitespace().take(3).any(is_unfinished) { "" } else { text };
+        let opening: Vec<_> = text.split_whitespace().take(OPENING_WORDS).collect();
+        let mut runs = opening.windows(1).chain(opening.windows(2));
+        let is_unfinished = runs.any(|run| UNFINISHED.name(run.join(" ").as_bytes()));
+        let text = if is_unfinished { "" } else { text };
         let narrow = text.replace(is_wide, " ");
         Self { words: format!(" {} ", words(narrow.as_bytes())), stems: stems(text) }
     }

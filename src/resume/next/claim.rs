@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Next;
 use crate::attempt::State;
+use crate::memory::items::WorkItem;
 use crate::memory::label::words;
 use crate::resume::stale::outdated;
 use crate::snapshot::{LEFT_BEHIND, MOVED_ON, WorkSince};
@@ -32,6 +33,15 @@ impl NextClaim {
     pub fn aged(path: &str, next: Next, since: WorkSince) -> Self {
         let doubt = (since.code_commits >= LEFT_BEHIND).then(|| outdated(since));
         Self { next, path: path.to_owned(), since, doubt, remark: None }
+    }
+
+    /// The claim of a turn's `item`. If the one that was `found` is for another, only its remark is kept.
+    pub fn for_turn(item: &WorkItem, found: Option<Self>) -> Self {
+        let own = Self::aged("", Next::of_item(item), WorkSince::default());
+        match found {
+            Some(found) if found.next.item() == own.next.item() => Self { doubt: None, ..found },
+            found => Self { remark: found.and_then(|found| found.remark), ..own },
+        }
     }
 
     /// A warning for a claim that is believed, though it is old enough to be wrong about as often as right.

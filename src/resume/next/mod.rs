@@ -132,6 +132,10 @@ pub(super) fn gather(
     prelude: &mut Prelude,
 ) {
     let claim = prelude.or_warn(find(state, notes, changes, prelude.plan_use)).flatten();
+    let claim = match &prelude.turn_item {
+        Some(item) => Some(NextClaim::for_turn(item, claim)),
+        None => claim,
+    };
     let trusted = claim.as_ref().filter(|claim| claim.doubt.is_none());
     let remark = trusted.and_then(|claim| claim.remark.clone());
     let caveat = trusted.and_then(NextClaim::caveat);
