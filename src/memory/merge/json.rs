@@ -80,6 +80,11 @@ fn list(base: &[Value], ours: &[Value], theirs: &[Value]) -> Result<Vec<Value>, 
     let [was, their]: [HashMap<_, _>; 2] =
         [&base, &theirs].map(|list| list.iter().map(|(key, value)| (key, *value)).collect());
     let our_keys: HashSet<_> = ours.iter().map(|(key, _)| key).collect();
+    if is_renamed_and_changed(&base, &ours, &theirs)
+        || is_renamed_and_changed(&base, &theirs, &ours)
+    {
+        return Err(Conflict);
+    }
     let only_theirs =
         theirs.iter().filter(|(key, _)| !our_keys.contains(key)).map(|(key, _)| (key, None));
     let mut merged = Vec::new();
@@ -89,8 +94,23 @@ fn list(base: &[Value], ours: &[Value], theirs: &[Value]) -> Result<Vec<Value>, 
     Ok(merged)
 }
 
-/// Each element with its key, and with how many before it have the same.
-fn keyed(values: &[Value]) -> Vec<((String, usize), &Value)> {
+/// Whether `one` has a new name in the place of a record without an id, which `other` has changed.
+/// Keeping both would double the record.
+fn is_renamed_and_changed(base: &[Keyed<'_>], one: &[Keyed<'_>], other: &[Keyed<'_>]) -> bool {
+    let [was, kept, changed]: [HashMap<_, _>; 3] =
+        [base, one, other].map(|list| list.iter().map(|(key, value)| (key, *value)).collect());
+    base.iter().zip(one).any(|((key, old), (new_key, _))| {
+        records::id(old).is_none()
+            && !kept.contains_key(key)
+            && !was.contains_key(new_key)
+            && changed.get(key).is_some_and(|now| now != old)
+    })
+}
+
+/// An element with its key, and with how many before it have the same.
+type Keyed<'v> = ((String, usize), &'v Value);
+
+fn keyed(values: &[Value]) -> Vec<Keyed<'_>> {
     let mut seen: HashMap<String, usize> = HashMap::new();
     let keyed = values.iter().map(|value| {
         let key = records::id(value)
@@ -128,6 +148,8 @@ mod tests {
         let story = |title: &str, passes: bool| {
             format!(r#"[{{"id":1,"title":"{title}","passes":{passes}}}]"#)
         };
+        let feature = |name: &str, passes| story(name, passes).replace(r#""id":1,"#, "");
+        assert_eq!(merged(&feature("a", false), &feature("a", true), &feature("b", false)), None);
         assert_eq!(merged(&story("a", false), &story("a", true), &story("b", false)), None);
     }
 }

@@ -1,0 +1,125 @@
+//! Merging two versions of a working file, line by line.
+//!
+//! Git's merge stops wherever two changes touch. Here additions at the same place follow each other,
+//! and changes to neighbouring lines both hold. A line that one side moved takes the other's
+//! changes along. Only two rewordings of one line are a conflict.
+
+mod insertions;
+mod moves;
+mod side;
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
+use crate::memory::date::WrittenDate;
+use crate::memory::text::{self, in_line_ends_of};
+use insertions::both_insertions;
+use moves::follow_moves;
+use side::{Side, unmarked};
+
+type Lines<'a> = Vec<&'a [u8]>;
+
+/// Ours, with all that theirs did since `base`. `None` if a person has to choose.
+pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+    let [mut base, ours, theirs] = [base, our_bytes, theirs].map(whole_lines);
+    if base.is_empty() {
+        // Both made the file. Without a start in common they made two different ones.
+        base.extend(
+            ours.iter().zip(&theirs).take_while(|(our, their)| our == their).map(|(our, _)| *our),
+        );
+        base.first()?;
+    }
+    let front_matter = match &base[..] {
+        [b"---", rest @ ..] => rest.iter().position(|line| *line == b"---").map_or(0, |at| at + 2),
+        _ => 0,
+    };
+    let (base, theirs) = follow_moves(&base, &ours, &theirs);
+    let (base, ours) = follow_moves(&base, &theirs, &ours);
+    let (ours, theirs) = (Side::of(&base, &ours), Side::of(&base, &theirs));
+    let mut merged = Vec::new();
+    for at in 0..=base.len() {
+        let inserted = both_insertions(&ours.inserted[at], &theirs.inserted[at]);
+        let mut keys = HashSet::new();
+        if at < front_matter
+            && !inserted.iter().filter_map(|line| key(line)).all(|key| keys.insert(key))
+        {
+            return None;
+        }
+        for line in inserted {
+            merged.extend(line.iter().chain(b"\n"));
+        }
+        let line = match (base.get(at), ours.lines.get(at), theirs.lines.get(at)) {
+            (Some(was), Some(Some(our)), Some(Some(their))) => both_edits(was, our, their)?,
+            // A line that one side changed was not the other's to remove.
+            (Some(was), Some(our), Some(their)) => {
+                match our.or(*their).filter(|line| line != was) {
+                    Some(_) if ours.is_rewritten[at] || theirs.is_rewritten[at] => return None,
+                    Some(line) => line.to_vec(),
+                    None => continue,
+                }
+            }
+            _ => continue,
+        };
+        merged.extend(line.iter().chain(b"\n"));
+    }
+    Some([text::split_mark(our_bytes).0, &in_line_ends_of(our_bytes, &merged)].concat())
+}
+
+/// The lines without their ends, but with their trailing spaces.
+fn whole_lines(bytes: &[u8]) -> Lines<'_> {
+    let lines = text::lines(bytes).map(|line| &bytes[line.range()]);
+    lines.map(|line| line.trim_end_with(|c| c == '\r' || c == '\n')).collect()
+}
+
+/// The key of a line of front matter.
+fn key(line: &[u8]) -> Option<&[u8]> {
+    line.split_once_str(":").map(|(key, _)| key).filter(|key| !key.starts_with(b" "))
+}
+
+/// One line with the edits of both sides: a tick and a note, two notes, or the later of two dates.
+fn both_edits(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+    if let Some(line) = one_edit(base, ours, theirs) {
+        return Some(line.to_vec());
+    }
+    let [[base_lead, base_box, base], [our_lead, our_box, ours], [their_lead, their_box, theirs]] =
+        [base, ours, theirs].map(lead_box_and_text);
+    let mark =
+        &[one_edit(base_lead, our_lead, their_lead)?, one_edit(base_box, our_box, their_box)?]
+            .concat()[..];
+    if let Some(text) = one_edit(base, ours, theirs).or_else(|| later_date(ours, theirs)) {
+        return Some([mark, text].concat());
+    }
+    let [our_note, their_note] = [ours, theirs].map(|text| {
+        text.strip_prefix(base).filter(|note| !note.first().is_some_and(u8::is_ascii_alphanumeric))
+    });
+    Some([mark, base, our_note?, their_note?].concat())
+}
+
+/// A line's indent and bullet, its box, and its text.
+fn lead_box_and_text(line: &[u8]) -> [&[u8]; 3] {
+    let (mark, text) = line.split_at(line.len() - unmarked(line).len());
+    let (lead, checkbox) = mark.split_at(mark.find("[").unwrap_or(mark.len()));
+    [lead, checkbox, text]
+}
+
+/// The side that changed, unless both did and differ.
+fn one_edit<'a>(base: &[u8], ours: &'a [u8], theirs: &'a [u8]) -> Option<&'a [u8]> {
+    if theirs == base || theirs == ours { Some(ours) } else { (ours == base).then_some(theirs) }
+}
+
+/// The later of two lines that differ only in a date with which they end.
+fn later_date<'a>(ours: &'a [u8], theirs: &'a [u8]) -> Option<&'a [u8]> {
+    let split = |line: &'a [u8]| {
+        let date = WrittenDate::find(line)?;
+        let is_last =
+            !line[date.start..].windows(4).any(|run| run.iter().all(u8::is_ascii_alphabetic));
+        is_last.then_some((&line[..date.start], date))
+    };
+    let ((our_label, our_date), (their_label, their_date)) = (split(ours)?, split(theirs)?);
+    (our_label == their_label)
+        .then(|| if their_date.compare(our_date).is_gt() { theirs } else { ours })
+}
+
+#[cfg(test)]
+mod tests;

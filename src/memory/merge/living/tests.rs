@@ -1,0 +1,111 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+
+#[test]
+fn both_sides_hold_unless_they_reword_one_line() {
+    for (base, ours, theirs, merged) in [
+        (
+            "- [ ] a\n- [ ] b\n",
+            "- [x] a\n- [ ] b\n",
+            "- [ ] a\n- [x] b\n",
+            Some("- [x] a\n- [x] b\n"),
+        ),
+        ("- [ ] a\n", "- [x] a\n", "- [ ] a (slow)\n", Some("- [x] a (slow)\n")),
+        ("- a\n", "- a\n- b\n- c\n", "- a\n- c\n- d\n", Some("- a\n- b\n- c\n- d\n")),
+        ("# L\n", "# L\n\n## 1\nok\n", "# L\n\n## 2\nok\n", Some("# L\n\n## 1\nok\n\n## 2\nok\n")),
+        ("", "# L\n- a\n", "# L\n- b\n", Some("# L\n- a\n- b\n")),
+        ("- [x] a\n- b\n", "- b\n", "- [x] a\n- c\n- b\n", Some("- c\n- b\n")),
+        ("At: 2026-01-01\n", "At: 2026-01-02\n", "At: 2026-01-03\n", Some("At: 2026-01-03\n")),
+        ("a\r\n", "a\r\nb\r\n", "a\nc\n", Some("a\r\nb\r\nc\r\n")),
+        ("- [ ] a\n", "* [ ] a\n", "- [x] a\n", Some("* [x] a\n")),
+        ("- Mail it to Ann\n", "- Post it to Bob\n", "- Mail it to Ann, twice\n", None),
+        ("# Oven\n- [x] a\n", "# Search\n- [ ] b\n", "# Login\n- [ ] c\n", None),
+        ("- [x] a\n", "- [x] a\n- [ ] b\n", "- [x] a\n- [x] b\n", Some("- [x] a\n- [x] b\n")),
+        ("Phase: one\n", "Phase: two\n", "Phase: three\n", None),
+        ("---\nid: 1\n---\n", "---\nid: 1\nby: a\n---\n", "---\nid: 1\nby: b\n---\n", None),
+    ] {
+        let result = merge(base.as_bytes(), ours.as_bytes(), theirs.as_bytes());
+        assert_eq!(result.as_deref().map(ByteSlice::as_bstr), merged.map(Into::into), "{ours}");
+    }
+}
+
+/// `expected` is the result whichever side is ours.
+fn merges_both_ways([base, one, other]: [&str; 3], expected: &str) {
+    for (ours, theirs) in [(one, other), (other, one)] {
+        let merged = merge(base.as_bytes(), ours.as_bytes(), theirs.as_bytes());
+        assert_eq!(merged.as_deref().map(ByteSlice::as_bstr), Some(expected.into()), "{ours}");
+    }
+}
+
+#[test]
+fn a_moved_line_takes_the_changes_of_the_other_side_along() {
+    let base = "- [ ] a\n- [ ] b\n- [ ] c\n\n## Done\n- [x] d\n";
+    let reordered = "- [ ] b\n- [ ] c\n- [ ] a\n\n## Done\n- [x] d\n";
+    let done = "- [ ] b\n- [ ] c\n\n## Done\n- [x] d\n- [x] a\n";
+    let ticked = |text: &str| text.replace("[ ] a\n", "[x] a\n");
+    let with_part = |text: &str| text.replace("] a\n", "] a\n  - part\n");
+    merges_both_ways([base, reordered, &ticked(base)], &ticked(reordered));
+    merges_both_ways([base, done, &ticked(base)], done);
+    merges_both_ways([base, done, &with_part(base)], &with_part(done));
+    let with_next = base.replace("] a\n", "] a\n- [ ] e\n");
+    merges_both_ways([base, done, &with_next], &format!("- [ ] e\n{done}"));
+    let done_first = done.replace("d\n- [x] a", "a\n- [x] d");
+    let merged = merge(base.as_bytes(), done.as_bytes(), done_first.as_bytes()).unwrap();
+    assert_eq!(merged.find_iter("] a").count(), 1);
+}
+
+#[test]
+fn a_moved_section_takes_its_new_lines_along() {
+    let (short, long) = ("## A\n- a\n", "## B\n- b\n- c\n- d\n");
+    let versions =
+        [[short, long].concat(), [long, short].concat(), [short, "- e\n", long].concat()];
+    merges_both_ways(versions.each_ref().map(String::as_str), &[long, short, "- e\n"].concat());
+}
+
+#[test]
+fn an_addition_stays_under_what_it_was_written_under() {
+    for (base, part, next) in [
+        ("- [ ] a\n", "  - note\n", "- [ ] b\n  - other\n"),
+        ("## 1\n- a\n", "- more\n", "\n## 2\n- b\n"),
+        ("## 1\n- a\n", "```sh\n# no heading\n```\n", "\n---\n\n## 2\n- b\n"),
+    ] {
+        let [one, other] = [part, next].map(|added| [base, added].concat());
+        merges_both_ways([base, &one, &other], &[base, part, next].concat());
+    }
+}
+
+/// A list of eight tasks after some edits: each ticks, moves or adds a line.
+fn edited(side: &'static str) -> impl Strategy<Value = Vec<String>> {
+    prop::collection::vec((0..3u8, 0..8usize, 0..8usize), 0..4).prop_map(move |edits| {
+        let mut lines: Vec<_> = (0..8).map(|number| format!("- [ ] old{number}\n")).collect();
+        for (number, (kind, from, to)) in edits.into_iter().enumerate() {
+            match kind {
+                0 => lines[from] = lines[from].replace("[ ]", "[x]"),
+                1 => {
+                    let line = lines.remove(from);
+                    lines.insert(to, line);
+                }
+                _ => lines.insert(to, format!("- [ ] {side}{number}\n")),
+            }
+        }
+        lines
+    })
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn every_task_comes_once_and_with_the_tick_of_either_side(ours in edited("ours"), theirs in edited("theirs")) {
+        let base: String = (0..8).map(|number| format!("- [ ] old{number}\n")).collect();
+        let merged = merge(base.as_bytes(), ours.concat().as_bytes(), theirs.concat().as_bytes()).unwrap();
+        let mut expected: Vec<_> = [ours, theirs].concat();
+        expected.sort_by_key(|line| (line[6..].to_owned(), line.contains("[ ]")));
+        expected.dedup_by_key(|line| line[6..].to_owned());
+        let mut merged: Vec<_> = merged.lines_with_terminator().map(ByteSlice::to_str_lossy).collect();
+        merged.sort_by_key(|line| line[6..].to_owned());
+        prop_assert_eq!(merged, expected);
+    }
+}
