@@ -86,10 +86,13 @@ pub fn id(record: &Value) -> Option<String> {
     }
 }
 
+fn name(record: &Value) -> Option<&str> {
+    NAME_KEYS.iter().find_map(|key| record.get(key)?.as_str())
+}
+
 /// Its id and its name, if `value` can be a record.
 pub fn title(value: &Value) -> Option<String> {
-    let name = NAME_KEYS.iter().find_map(|key| value.get(key)?.as_str());
-    let parts: Vec<_> = id(value).into_iter().chain(name.map(str::to_owned)).collect();
+    let parts: Vec<_> = id(value).into_iter().chain(name(value).map(str::to_owned)).collect();
     let title = clip(&one_line(parts.join(" ")), TITLE_BYTES);
     // In a list, a bracket at the start would be read as the record's box.
     Some(title.trim_start_matches(['[', ' ']).to_owned()).filter(|title| !title.is_empty())
@@ -119,6 +122,20 @@ pub fn titles(value: &Value) -> HashSet<String> {
 pub fn open_titles(value: &Value) -> Vec<String> {
     let is_open = |record: &&Value| record.as_object().and_then(is_done) == Some(false);
     all(value).into_iter().filter(is_open).filter_map(title).collect()
+}
+
+/// The titles of the records with an id that `side` has added since `base`, and that are not in `merged`:
+/// neither under another id, nor under a name that the `other` side did not bring.
+pub fn left_out(side: &Value, base: &Value, other: &Value, merged: &Value) -> HashSet<String> {
+    let (others, merged) = (titles(other), all(merged));
+    let names: HashSet<_> = merged.iter().map(|record| name(record)).collect();
+    let renamed =
+        merged.into_iter().filter(|own| title(own).is_some_and(|own| !others.contains(&own)));
+    let known: HashSet<_> = all(base).into_iter().chain(renamed).filter_map(id).collect();
+    let is_left_out = |record: &&Value| {
+        id(record).is_some_and(|id| !known.contains(&id)) && !names.contains(&name(record))
+    };
+    all(side).into_iter().filter(is_left_out).filter_map(title).collect()
 }
 
 /// What is compared: the file, or if it is JSON the list of its records.

@@ -22,9 +22,11 @@ pub fn put_back(current: &[u8], old: &[u8], lost: &HashSet<usize>) -> Vec<u8> {
     let length =
         is.len() - usize::from(is_old.last() == Some(&false) && is.last().is_some_and(is_stump));
 
+    let same_start = was.iter().zip(&is).take_while(|(old, new)| old.text == new.text).count();
     let (mut above, mut next) = (vec![Pieces::default(); length + 1], 0);
     for (at, line) in was.iter().enumerate() {
-        if !lost.contains(&line.number) {
+        // The first lines of a paragraph that was cut short are still there.
+        if !lost.contains(&line.number) || at < same_start {
             next = places[at].map_or(next, |place| place + 1);
             continue;
         }

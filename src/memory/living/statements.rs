@@ -74,7 +74,16 @@ pub struct Statements<'a> {
 
 impl<'a> Statements<'a> {
     pub fn read(bytes: &'a [u8]) -> Self {
-        let outline = Outline::parse(bytes);
+        Self::read_in(bytes, bytes)
+    }
+
+    /// Reads `bytes` as the start of `whole`, if they are that. A fence that the cut left open then still holds code.
+    pub fn read_as_start(bytes: &'a [u8], whole: &'a [u8]) -> Option<Self> {
+        whole.starts_with(bytes.trim_ascii_end()).then(|| Self::read_in(bytes, whole))
+    }
+
+    fn read_in(bytes: &'a [u8], whole: &'a [u8]) -> Self {
+        let (outline, end) = (Outline::parse(whole), bytes.trim_ascii_end().len());
         let lines: Vec<_> = filled_lines(bytes).collect();
         let mut read = Self { bytes, lines: Vec::new(), all: Vec::new(), words: Vec::new() };
         // The statement that each node of the outline belongs to.
@@ -82,12 +91,14 @@ impl<'a> Statements<'a> {
         for (position, line) in lines.iter().enumerate() {
             match outline.nodes.get(owners.len()).filter(|node| node.line.start < line.end) {
                 Some(node) => {
+                    let room = end.saturating_sub(node.place_of(node.text).start);
+                    let text = &node.text[..node.text.len().min(room)];
                     if !read.is_continued_by(node, &lines[..position]) {
                         let parent = outline.above(node).next().map(|above| owners[above.index]);
-                        read.open(form_of(node), node.text, position, parent);
+                        read.open(form_of(node), text, position, parent);
                     }
                     owners.push(read.all.len() - 1);
-                    read.extend(node.text);
+                    read.extend(text);
                 }
                 None => {
                     let (form, parent) = read.place_of_hidden(owners.last().copied());

@@ -64,7 +64,13 @@ impl Mender<'_> {
             _ if self.ask(path, current.as_deref(), |later| later.has(&remedy))? => Ok(()),
             _ => {
                 let place = self.notebook.free_archive_path(path)?;
-                let archived = self.files.get(&place)?.map_or(whole, |bytes| bytes.to_vec());
+                // In a merge, the first parent may be the one that took their ids.
+                let has_them = |old: &&Blob| {
+                    let held = records::titles(&format.parse(old).unwrap_or_default());
+                    titles.iter().any(|title| held.contains(title))
+                };
+                let archived = self.files.get(&place)?.or(old.iter().find(has_them).cloned());
+                let archived = archived.map_or(whole, |bytes| bytes.to_vec());
                 let bytes = with_records_back(format, &archived, old, titles).unwrap_or(archived);
                 self.set(&place, Some(bytes), format!("took in the records that {path} dropped"))
             }

@@ -261,3 +261,48 @@ fn a_store_of_closed_issues_may_not_be_emptied() {
     let old = issue("dial") + &issue("bell");
     check("issues.jsonl", &old, &[issue("bell")], &[(String::new(), "was emptied")]);
 }
+
+/// After the refusal of `new`, `repair` gives all of `old` back.
+#[track_caller]
+fn is_made_whole(path: &str, old: &str, new: &str) {
+    let repo = repo_with(&[(path, old)]);
+    repo.write(path, new);
+    repo.commit("Lose").refused().says("(living)");
+    repo.scratch(&["repair"]).ok();
+    assert_eq!(repo.read(path), old, "{new}");
+}
+
+#[test]
+fn a_cut_is_found_and_mended_wherever_it_falls() {
+    let design = "# Oven\nThe oven keeps its time in whole seconds,\nand rings a bell when that is up.\n\
+                  It has one dial.\n```sh\nmake dial\nmake bell\n```\n## Rollback\nTurn the flag off.\n";
+    for end in ["a bell when", "It has", "make bell", "ke bell", "```\n##", "## Rollback"] {
+        is_made_whole("design.md", design, before(design, end));
+    }
+    let issue = |(id, status)| {
+        format!("{{\"id\":\"a-{id}\",\"title\":\"job {id}\",\"status\":\"{status}\"}}\n")
+    };
+    let issues: Vec<_> =
+        (1..).zip(["closed", "closed", "open", "closed", "open"]).map(issue).collect();
+    is_made_whole("issues.jsonl", &issues.concat(), &issues[0]);
+}
+
+#[test]
+fn a_remark_elsewhere_does_not_excuse_a_cut() {
+    let later = "\n## Later\n- [ ] Oil the hinge\n- [ ] Print the manual\n- [ ] Order boxes\n- [ ] Find a shop\n";
+    let open: String = (1..6).map(|part| format!("- [ ] Test part {part} in the cold\n")).collect();
+    let (start, old) = (format!("{TODO}{open}"), format!("{TODO}{open}{later}"));
+    let remarked = |text: &str| text.replace("# Oven\n", "# Oven\nTouched last night.\n");
+    let pruned = remarked(before(&old, "- [ ] Find"));
+    check("todo.md", &old, &[pruned], &[(remarked(&start), "was cut off")]);
+}
+
+#[test]
+fn a_decision_comes_back_with_the_line_that_it_shares_with_another() {
+    let decision = |what: &str| {
+        format!("- Decision: {what}.\n  Why: Nothing but {what} lasts.\n  By: Codex\n")
+    };
+    let [brass, steel] = ["a brass bell", "steel"].map(decision);
+    let old = format!("# Oven\n\n## Decision Log\n{brass}{steel}");
+    is_made_whole("design.md", &old, &old.replace(&brass, ""));
+}

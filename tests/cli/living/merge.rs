@@ -94,3 +94,29 @@ fn a_file_with_a_driver_of_its_own_keeps_it() {
         .says("bell/tasks.md: merge: unset")
         .says("new/tasks.md: merge: scratch");
 }
+
+#[test]
+fn a_story_is_missed_however_like_it_the_other_sides_is() {
+    let criteria =
+        r#""notes": "Typecheck passes, tests pass, and it was verified in a browser", "passes""#;
+    let with = |new: &[(u32, &str, bool)]| {
+        prd(&[&[(1, "Draw the dial", false)], new].concat()).replace(r#""passes""#, criteria)
+    };
+    for id in [2, 3] {
+        let (ours, theirs) =
+            (with(&[(2, "Add a lamp", false)]), with(&[(id, "Add a door", false)]));
+        let repo = diverged("prd.json", [&with(&[]), &ours, &theirs]);
+        repo.sh("git merge -q --no-edit -s ours side").refused().says("Add a door");
+        repo.scratch(&["repair"]).ok();
+        repo.sh("git commit -q --no-edit && git grep -q 'Add a door'").silent();
+
+        // A new id or a new title loses nothing.
+        for kept in
+            [(4, "Add a door", false), (3, "Hang the door", false)].iter().take(id as usize - 1)
+        {
+            repo.sh("git reset -q --hard HEAD^ && git merge -q --no-commit -s ours side").ok();
+            repo.write("prd.json", with(&[(2, "Add a lamp", false), *kept]));
+            repo.commit("Merge").silent();
+        }
+    }
+}

@@ -78,12 +78,15 @@ fn against(
     }
     let text = if yaml::is_yaml(file.path) { yaml::without_comments(bytes).into() } else { text };
     let old = Statements::read(&text);
+    let start = Statements::read_as_start(new.bytes, old.bytes);
+    let new = start.as_ref().unwrap_or(new);
     let mut fates = Fates::follow(&old, new);
     if fates.all.iter().all(|fate| *fate == Fate::Kept) {
         return Ok(None);
     }
     let meaning = Significance::of(&old, holds(case, file.path));
     let added = if file.is_merged() { added_since_base(case, file, &old)? } else { Vec::new() };
+    let left_out = records_left_out(case, file, bytes, &old)?;
     let loss = |fates: &Fates<'_>| {
         let (is_gone, is_empty) = (file.is_gone, is_json && file.new.trim_ascii().is_empty());
         FileRevision {
@@ -95,6 +98,7 @@ fn against(
             is_json,
             is_empty,
             added: &added,
+            left_out: &left_out,
         }
         .loss()
     };
@@ -147,6 +151,26 @@ fn added_since_base(case: &Case<'_>, file: &File<'_>, side: &Statements<'_>) -> 
         added.retain(|at| origins.all[*at] == Fate::Dropped);
     }
     Ok(added)
+}
+
+/// In a merge of JSON, the statements of `list` whose records its side added and the result lacks. Records
+/// go by their names here, since two stories may share most of their other words.
+fn records_left_out(
+    case: &Case<'_>,
+    file: &File<'_>,
+    side: &[u8],
+    list: &Statements<'_>,
+) -> Result<Vec<usize>> {
+    let Some(format) = JsonFormat::of(file.path).filter(|_| file.is_merged()) else {
+        return Ok(Vec::new());
+    };
+    let parse = |bytes: &[u8]| format.parse(bytes).unwrap_or_default();
+    let bases: Vec<_> = case.bases(file.path)?.iter().map(|base| parse(base)).collect();
+    let others: Vec<_> =
+        file.old.iter().filter(|old| ***old != *side).map(|old| parse(old)).collect();
+    let titles = records::left_out(&parse(side), &bases.into(), &others.into(), &parse(&file.new));
+    let is_left_out = |at: &usize| titles.contains(&*list.all[*at].text.to_str_lossy());
+    Ok((0..list.all.len()).filter(is_left_out).collect())
 }
 
 /// Pairs of versions between which other commits removed text, and were judged for it.

@@ -1,17 +1,15 @@
 //! Telling a file that was cut off from one whose end was edited.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{FileRevision, Loss};
+use super::{FileRevision, Loss, PASSAGE, REMARK};
 use crate::memory::living::{Fate, Worth};
 
 impl FileRevision<'_> {
     pub(super) fn cut_off(&self) -> Option<Loss> {
         let last = self.new.lines.last().filter(|_| !self.is_json)?;
-        let is_kept =
-            |at: &usize| self.fates.all[*at] == Fate::Kept && self.old.all[*at].size() > 0;
-        let tail = self.all().rfind(is_kept).map_or(0, |at| at + 1)..self.old.all.len();
-        let ends_anew = self.fates.fresh.last().is_some_and(|at| at + 1 == self.new.all.len());
+        let (tail, ends_anew) = (self.tail(), self.ends_anew());
         let has_stump = |at: &usize| {
             let mut lines = self.old.lines_of(*at).iter();
             lines.any(|line| line.text.len() > last.text.len() && line.text.starts_with(last.text))
@@ -20,6 +18,33 @@ impl FileRevision<'_> {
         let is_cut = stump.is_some_and(|at| self.stops_short(at, last.text))
             || (stump.is_some() || !ends_anew) && self.lost_its_end(tail.clone(), stump);
         Loss::new("was cut off", tail).filter(|_| is_cut)
+    }
+
+    /// Where some of the lost `statements` stood at an end that is just gone, all that went with them
+    /// was lost by the same cut.
+    pub(super) fn add_rest_of_cut(&self, statements: &mut BTreeSet<usize>) {
+        let rest = if self.is_only_shorter() { self.all() } else { self.tail() };
+        let is_cut = !self.new.all.is_empty() && !self.ends_anew();
+        if is_cut && statements.range(rest.clone()).next().is_some() {
+            statements.extend(self.changed(rest));
+        }
+    }
+
+    /// Whether the new version is the start of the old, byte for byte.
+    fn is_only_shorter(&self) -> bool {
+        self.old.bytes.starts_with(self.new.bytes.trim_ascii_end())
+    }
+
+    /// The old statements after the last that is kept.
+    fn tail(&self) -> Range<usize> {
+        let is_kept =
+            |at: &usize| self.fates.all[*at] == Fate::Kept && self.old.all[*at].size() > 0;
+        self.all().rfind(is_kept).map_or(0, |at| at + 1)..self.old.all.len()
+    }
+
+    fn ends_anew(&self) -> bool {
+        self.fates.fresh.last().is_some_and(|at| at + 1 == self.new.all.len())
+            && !self.is_only_shorter()
     }
 
     /// Whether the file stops without a line end, at `stump`, in the middle of the statement `at`.
@@ -35,7 +60,8 @@ impl FileRevision<'_> {
 
     /// Whether more is missing at the end than the pruning of an item or two explains.
     fn lost_its_end(&self, tail: Range<usize>, stump: Option<usize>) -> bool {
-        let is_only_change = self.fates.fresh.len() <= usize::from(stump.is_some());
+        let is_only_change =
+            self.is_only_shorter() || self.fates.fresh.len() <= usize::from(stump.is_some());
         let worths = [Worth::Text, Worth::Open, Worth::Present];
         let lost = self.lost(tail, if is_only_change { &worths } else { &worths[..2] });
         let sections = lost.iter().filter(|at| self.old.all[**at].is_heading()).count();
@@ -46,7 +72,10 @@ impl FileRevision<'_> {
             is_section && content().count() > 0 || text >= 3
         } else {
             let is_much = self.old.size_of(lost.iter().copied()) * 4 > self.old.size_of(self.all());
-            sections >= 2 && is_much && !self.may_start_over()
+            // A new date or a remark elsewhere in the file explains nothing.
+            let is_unexplained =
+                self.fresh_words() < REMARK && sections > 0 && content().count() >= PASSAGE;
+            (sections >= 2 && is_much || is_unexplained) && !self.may_start_over()
         }
     }
 }

@@ -39,6 +39,8 @@ pub struct FileRevision<'a> {
     pub is_empty: bool,
     /// In a merge, the old statements that their side added.
     pub added: &'a [usize],
+    /// Those that are records, and that the merge lacks however like them its others are.
+    pub left_out: &'a [usize],
 }
 
 pub struct Loss {
@@ -71,6 +73,7 @@ impl FileRevision<'_> {
             all.statements.extend(loss.statements);
             all
         })?;
+        self.add_rest_of_cut(&mut loss.statements);
         self.add_surroundings(&mut loss.statements);
         Some(loss)
     }
@@ -214,17 +217,28 @@ impl FileRevision<'_> {
             Worth::Text | Worth::Open => self.is_lost(*at) && !self.meaning.is_state(),
             Worth::Present | Worth::Finished | Worth::Filler => false,
         };
+        let is_open_and_gone = |at: &usize| {
+            self.meaning.worth[*at] == Worth::Open && self.fates.all[*at] != Fate::Kept
+        };
+        let records = self.left_out.iter().copied().filter(is_open_and_gone);
         Loss::new(
             "lost text that one side of the merge added",
-            self.added.iter().copied().filter(is_missed),
+            self.added.iter().copied().filter(is_missed).chain(records),
         )
     }
 
-    /// Adds the lost headings above `statements`, and the layout between them.
+    /// Adds the lost headings above `statements`, the lines that they share with others, and the layout between them.
     fn add_surroundings(&self, statements: &mut BTreeSet<usize>) {
         let above = statements.iter().flat_map(|at| self.old.above(*at));
         let above: Vec<_> = above.filter(|at| self.is_lost(*at)).collect();
         statements.extend(above);
+        let is_shared_part = |at: &usize| {
+            let whole = self.old.all[*at].parent.filter(|whole| self.is_lost(*whole));
+            self.fates.all[*at] == Fate::Repeated
+                && whole.is_some_and(|whole| statements.contains(&whole))
+        };
+        let shared: Vec<_> = self.all().filter(is_shared_part).collect();
+        statements.extend(shared);
         let is_bare = |at: usize| self.old.all[at].size() == 0;
         let is_layout =
             |at: usize| is_bare(at) || self.is_lost(at) && self.meaning.worth[at] == Worth::Filler;
