@@ -178,7 +178,9 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
         goals.extend(title.clone().or(top.clone()).map(|goal| (goal, top.unwrap_or_default())));
     }
     let title = document.title.as_ref().filter(|_| is_about_the_work || is_named_for_project(note));
-    if let Some((title, (_, shown))) = title.zip(goals.first_mut()) {
+    if let Some((title, (_, shown))) = title.zip(goals.first_mut())
+        && shown != title
+    {
         *shown = format!("{title}\n{shown}");
     }
     goals

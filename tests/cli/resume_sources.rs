@@ -276,3 +276,44 @@ fn execplans_may_be_sorted_into_folders_by_how_far_they_are() {
         repo.scratch(&["init", "--dry-run"]).says(&active).says(&done.replace("dial", "*"));
     }
 }
+
+#[test]
+fn of_two_logs_the_one_in_use_is_read_and_written() {
+    let log = |what: &str| format!("# Progress\n\n## 2026-01-02\n- Drew the {what}.\n");
+    for (commits, chosen) in [(2, "PROGRESS.md"), (12, "docs/PROGRESS.md")] {
+        let repo = with_notes(&[("PROGRESS.md", &log("dial"))]);
+        build(&repo, commits);
+        repo.write("docs/PROGRESS.md", log("bell"));
+        repo.commit("Go on in the docs").ok();
+        repo.scratch(&["init"]).ok();
+        repo.scratch(&["log", "add", "Painted"]).ok().says(&format!("Logged in {chosen}."));
+    }
+}
+
+#[test]
+fn an_overview_holds_the_steps_while_most_have_no_section() {
+    let overview =
+        "# Oven\n## Phases\n- [x] Phase 1: Dial\n- [ ] Phase 2: Bell\n- [ ] Phase 3: Case\n";
+    let repo = with_notes(&[("task_plan.md", &format!("{overview}## Phase 1: Dial\n- [x] Cut\n"))]);
+    repo.scratch(&["resume"]).says("# Next: step 2");
+    repo.append("task_plan.md", "## Phase 2: Bell\nCast it in brass.\n");
+    repo.scratch(&["resume"]).says("# Next: step 2\n## Phase 2: Bell\nCast it in brass.");
+}
+
+#[test]
+fn notes_on_a_ticked_box_are_no_task() {
+    let pad = "# Project Status Board\n- [x] Choose a bell\n- [ ] Hang it\n\n## Task 1: Choose a bell\nBrass.\n";
+    with_notes(&[(".cursor/scratchpad.md", pad)]).scratch(&["task", "next"]).says("Hang it");
+}
+
+#[test]
+fn a_goal_is_found_under_its_longer_names() {
+    let prd = r#"{"projectDescription": "An oven timer", "userStories": [{"id": "US-1", "title": "Dial", "passes": false}]}"#;
+    with_notes(&[("prd.json", prd)]).scratch(&["resume"]).says("# Goal\nAn oven timer");
+    let spec = "# Feature Specification: Bell\n\n**Original Input**: Ring at zero.\n";
+    let repo = with_notes(&[
+        ("specs/001-bell/spec.md", spec),
+        ("specs/001-bell/tasks.md", "- [ ] T001 Cast\n"),
+    ]);
+    repo.scratch(&["resume"]).says("Ring at zero.");
+}

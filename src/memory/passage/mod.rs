@@ -265,7 +265,7 @@ impl Document {
 
 /// The request that spec-kit quotes on top of a specification: `Input: User description: "…"`.
 fn quoted_request(text: &str) -> Option<String> {
-    let input = labelled(text, Names("input|entrada|输入|輸入|入力"))?;
+    let input = labelled(text, Names("input|original input|user input|entrada|输入|輸入|入力"))?;
     let (_, request) = input.split_once(['"', '“', '「'])?;
     Some(request.trim_end_matches(['"', '”', '」']).to_owned())
         .filter(|request| !request.is_empty())

@@ -151,7 +151,24 @@ pub fn step_nodes<'o, 'a>(outline: &'o Outline<'a>) -> Vec<&'o Node<'a>> {
     if run.is_empty() {
         return parts_of_approach(outline, &settings);
     }
-    with_neighbours(outline, run, &settings)
+    fuller_overview(outline, &run).unwrap_or_else(|| with_neighbours(outline, run, &settings))
+}
+
+/// The boxes such as `Phase 3` above the headings of `run`, if most of the open ones have no heading yet.
+fn fuller_overview<'o, 'a>(
+    outline: &'o Outline<'a>,
+    run: &[&Node<'a>],
+) -> Option<Vec<&'o Node<'a>>> {
+    let first = run.first().filter(|first| first.level().is_some())?;
+    let unit = Label::parse(first.text).filter(|label| !label.unit.is_empty())?.unit;
+    let id = |node: &Node<'_>| Some(Label::parse(node.text).filter(|own| own.unit == unit)?.id);
+    let is_listed = |node: &&Node<'a>| node.checkbox().is_some() && id(node).is_some();
+    let boxes: Vec<_> = outline.nodes[..first.index].iter().filter(is_listed).collect();
+    let headed: BTreeSet<_> = run.iter().map(|heading| id(heading)).collect();
+    let open = boxes.iter().filter(|node| node.checkbox() == Some(b' '));
+    let (with, without): (Vec<&&Node<'a>>, Vec<_>) =
+        open.partition(|node| headed.contains(&id(node)));
+    (without.len() > with.len()).then_some(boxes)
 }
 
 /// The subheadings of the first section that says what to do, or in which files, and has several.

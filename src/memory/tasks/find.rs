@@ -97,7 +97,11 @@ fn drop_details_of_boxes(found: &mut Vec<Found<'_, '_>>) {
     if found.iter().any(is_unmarked) {
         let boxes = found.iter().filter_map(|found| TypedBox::of(found.node));
         let boxes: HashSet<_> = boxes.map(|typed| words(typed.text)).collect();
-        found.retain(|found| !is_unmarked(found) || !boxes.contains(&words(found.node.text)));
+        let has_box = |heading: &[u8]| {
+            let title = Label::parse(heading).map(|label| words(label.title.as_bytes()));
+            title.into_iter().chain([words(heading)]).any(|words| boxes.contains(&words))
+        };
+        found.retain(|found| !is_unmarked(found) || !has_box(found.node.text));
     }
 }
 

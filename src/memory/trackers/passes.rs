@@ -73,7 +73,10 @@ pub fn read(file: &Value, is_task: fn(&Value) -> bool) -> Option<Tracked> {
 /// What the file or its `project` says that the work is for, or else a name of the work.
 fn goal(file: &Value) -> Option<String> {
     let stated = |value: &Value| {
-        json::text(value, &["description", "goal", "vision", "purpose", "overview"])
+        json::text(
+            value,
+            &["description", "projectDescription", "goal", "vision", "purpose", "overview"],
+        )
     };
     let branch =
         json::text(file, &["branchName"]).filter(|name| !["main", "master"].contains(&&**name));

@@ -13,7 +13,7 @@ use crate::memory::label::ItemState;
 use crate::memory::tasks::Queue;
 use crate::memory::text::filled_lines;
 use crate::memory::trackers;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{LONG_AGO, Snapshot};
 
 /// How many folders below the top a base may lie.
 const BASE_DEPTH: usize = 3;
@@ -205,7 +205,25 @@ impl Snapshot<'_> {
         }
         let mut places = join_packages(places);
         places.sort_by_key(|place| (place.is_stub, place.rank));
+        self.put_log_in_use_first(&mut places)?;
         Ok(places)
+    }
+
+    /// Of several logs of one layout, the first gives way if the work has left it behind for another.
+    fn put_log_in_use_first(&self, places: &mut [Place]) -> Result<()> {
+        let is_log = |place: &Place| {
+            place.holds == [Holds::Log] && place.path.is_literal() && !place.files.is_empty()
+        };
+        let Some(first) = places.iter().position(is_log) else { return Ok(()) };
+        let age = |place: &Place| anyhow::Ok(self.work_since(place.path.as_str())?.commits);
+        for other in first + 1..places.len() {
+            let [old, new] = [&places[first], &places[other]];
+            let is_rival = is_log(new) && !new.is_stub && new.rank == old.rank;
+            if is_rival && age(old)? >= age(new)? + LONG_AGO {
+                places.swap(first, other);
+            }
+        }
+        Ok(())
     }
 
     fn candidates(&self, search: SearchDepth) -> Result<Vec<String>> {
