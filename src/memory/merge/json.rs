@@ -1,6 +1,6 @@
 //! Merging two versions of a JSON file by key and by record, so that the result always parses.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
@@ -77,16 +77,18 @@ fn later_time(ours: Option<&Value>, theirs: Option<&Value>) -> Result<Option<Val
 /// Their new elements follow ours. An element is known by its id, its name, or else all of it.
 fn list(base: &[Value], ours: &[Value], theirs: &[Value]) -> Result<Vec<Value>, Conflict> {
     let [base, ours, theirs] = [base, ours, theirs].map(keyed);
-    let [was, their]: [HashMap<_, _>; 2] =
-        [&base, &theirs].map(|list| list.iter().map(|(key, value)| (key, *value)).collect());
-    let our_keys: HashSet<_> = ours.iter().map(|(key, _)| key).collect();
-    if is_renamed_and_changed(&base, &ours, &theirs)
-        || is_renamed_and_changed(&base, &theirs, &ours)
+    let [was, our, their]: [Places<'_>; 3] =
+        [&base, &ours, &theirs].map(|list| list.iter().map(|(key, value)| (key, *value)).collect());
+    // Keeping a record under both of its names would double it.
+    let is_changed =
+        |side: &Places<'_>, key| side.get(key).is_some_and(|now| Some(now) != was.get(key));
+    if renamed(&base, &ours).any(|key| !our.contains_key(key) && is_changed(&their, key))
+        || renamed(&base, &theirs).any(|key| !their.contains_key(key) && is_changed(&our, key))
     {
         return Err(Conflict);
     }
     let only_theirs =
-        theirs.iter().filter(|(key, _)| !our_keys.contains(key)).map(|(key, _)| (key, None));
+        theirs.iter().filter(|(key, _)| !our.contains_key(key)).map(|(key, _)| (key, None));
     let mut merged = Vec::new();
     for (key, our) in ours.iter().map(|(key, our)| (key, Some(*our))).chain(only_theirs) {
         merged.extend(value(was.get(key).copied(), our, their.get(key).copied())?);
@@ -94,21 +96,22 @@ fn list(base: &[Value], ours: &[Value], theirs: &[Value]) -> Result<Vec<Value>, 
     Ok(merged)
 }
 
-/// Whether `one` has a new name in the place of a record without an id, which `other` has changed.
-/// Keeping both would double the record.
-fn is_renamed_and_changed(base: &[Keyed<'_>], one: &[Keyed<'_>], other: &[Keyed<'_>]) -> bool {
-    let [was, kept, changed]: [HashMap<_, _>; 3] =
-        [base, one, other].map(|list| list.iter().map(|(key, value)| (key, *value)).collect());
-    base.iter().zip(one).any(|((key, old), (new_key, _))| {
+/// The keys of the records without an id, in whose place `side` has one that differs only in its name.
+fn renamed<'v>(base: &'v [Keyed<'v>], side: &'v [Keyed<'v>]) -> impl Iterator<Item = &'v Key> {
+    let is_renamed = |((_, old), (_, new)): &(&Keyed<'_>, &Keyed<'_>)| {
+        let fields = old.as_object().into_iter().flatten();
+        let changed = fields.filter(|(name, value)| new.get(name) != Some(value));
         records::id(old).is_none()
-            && !kept.contains_key(key)
-            && !was.contains_key(new_key)
-            && changed.get(key).is_some_and(|now| now != old)
-    })
+            && records::title(old) != records::title(new)
+            && changed.count() == 1
+    };
+    base.iter().zip(side).filter(is_renamed).map(|((key, _), _)| key)
 }
 
-/// An element with its key, and with how many before it have the same.
-type Keyed<'v> = ((String, usize), &'v Value);
+/// What an element is known by, and how many before it have the same.
+type Key = (String, usize);
+type Keyed<'v> = (Key, &'v Value);
+type Places<'v> = HashMap<&'v Key, &'v Value>;
 
 fn keyed(values: &[Value]) -> Vec<Keyed<'_>> {
     let mut seen: HashMap<String, usize> = HashMap::new();

@@ -80,7 +80,7 @@ pub fn state(outline: &Outline<'_>, node: &Node<'_>) -> ItemState {
     }
 }
 
-/// The splices that show the step as done or as open. A step that has a box
+/// The splices, in the file's order, that show the step as done or as open. A step that has a box
 /// or a status of its own is opened there alone, so what was finished below it stays ticked.
 pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
     let wanted = if is_done { ItemState::Done } else { ItemState::Open };
@@ -122,5 +122,6 @@ pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Rang
         edits
             .push((node.place_of(old), if is_shouted { word.to_uppercase() } else { word.into() }));
     }
+    edits.sort_by_key(|(range, _)| range.start);
     edits
 }

@@ -2,10 +2,11 @@
 //!
 //! Git's merge stops wherever two changes touch. Here additions at the same place follow each other,
 //! and changes to neighbouring lines both hold. A line that one side moved takes the other's
-//! changes along. Only two rewordings of one line are a conflict.
+//! changes along. Two rewordings of one line are a conflict, and so are two values for a key of front matter.
 
 mod insertions;
 mod moves;
+mod nesting;
 mod side;
 
 use std::collections::HashSet;
@@ -34,36 +35,55 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         [b"---", rest @ ..] => rest.iter().position(|line| *line == b"---").map_or(0, |at| at + 2),
         _ => 0,
     };
-    let (base, theirs) = follow_moves(&base, &ours, &theirs);
-    let (base, ours) = follow_moves(&base, &theirs, &ours);
-    let (ours, theirs) = (Side::of(&base, &ours), Side::of(&base, &theirs));
+    let (base, [ours, theirs]) = without_moves(base, [&ours, &theirs]);
+    let depths = nesting::depths(&base);
+    let parents = nesting::parents(&base, &depths);
     let mut merged = Vec::new();
-    for at in 0..=base.len() {
-        let inserted = both_insertions(&ours.inserted[at], &theirs.inserted[at]);
+    let mut write = |line: &[u8]| merged.extend(line.iter().chain(b"\n"));
+    for (at, (our_run, their_run)) in ours.inserted.iter().zip(&theirs.inserted).enumerate() {
+        let inserted = both_insertions(our_run, their_run, depths.get(at) == Some(&nesting::CODE));
         let mut keys = HashSet::new();
         if at < front_matter
             && !inserted.iter().filter_map(|line| key(line)).all(|key| keys.insert(key))
         {
             return None;
         }
-        for line in inserted {
-            merged.extend(line.iter().chain(b"\n"));
-        }
-        let line = match (base.get(at), ours.lines.get(at), theirs.lines.get(at)) {
-            (Some(was), Some(Some(our)), Some(Some(their))) => both_edits(was, our, their)?,
-            // A line that one side changed was not the other's to remove.
-            (Some(was), Some(our), Some(their)) => {
-                match our.or(*their).filter(|line| line != was) {
-                    Some(_) if ours.is_rewritten[at] || theirs.is_rewritten[at] => return None,
-                    Some(line) => line.to_vec(),
-                    None => continue,
-                }
+        inserted.into_iter().for_each(&mut write);
+        let Some(was) = base.get(at) else { break };
+        let (line, keeper, remover) = match (ours.lines[at], theirs.lines[at]) {
+            (Some(our), Some(their)) => {
+                write(&both_edits(was, our, their)?);
+                continue;
             }
-            _ => continue,
+            (Some(our), None) => (our, &ours, &theirs),
+            (None, Some(their)) => (their, &theirs, &ours),
+            (None, None) => continue,
         };
-        merged.extend(line.iter().chain(b"\n"));
+        if line != *was && remover.is_rewritten[at] {
+            return None;
+        }
+        // A line that one side changed was not the other's to remove. Nor was one that went with its
+        // section there and stands under another here, since a new entry may have the lines of an old one.
+        let went_with = parents[at].filter(|parent| remover.lines[*parent].is_none());
+        if line != *was || went_with.is_some_and(|parent| keeper.parents[at] != Some(base[parent]))
+        {
+            write(line);
+        }
     }
     Some([text::split_mark(our_bytes).0, &in_line_ends_of(our_bytes, &merged)].concat())
+}
+
+/// The base and what each side did to it, once all three have each line where a side has moved it.
+fn without_moves<'a>(mut base: Lines<'a>, sides: [&Lines<'a>; 2]) -> (Lines<'a>, [Side<'a>; 2]) {
+    let mut sides = sides.map(|side| Side::of(&base, side));
+    for (mover, other) in [(0, 1), (1, 0)] {
+        if let Some((moved_base, moved_other)) = follow_moves(&base, &sides[mover], &sides[other]) {
+            base = moved_base;
+            sides[mover] = Side::of(&base, &sides[mover].text);
+            sides[other] = Side::of(&base, &moved_other);
+        }
+    }
+    (base, sides)
 }
 
 /// The lines without their ends, but with their trailing spaces.

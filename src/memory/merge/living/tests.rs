@@ -20,7 +20,12 @@ fn both_sides_hold_unless_they_reword_one_line() {
         ("At: 2026-01-01\n", "At: 2026-01-02\n", "At: 2026-01-03\n", Some("At: 2026-01-03\n")),
         ("a\r\n", "a\r\nb\r\n", "a\nc\n", Some("a\r\nb\r\nc\r\n")),
         ("- [ ] a\n", "* [ ] a\n", "- [x] a\n", Some("* [x] a\n")),
-        ("- Mail it to Ann\n", "- Post it to Bob\n", "- Mail it to Ann, twice\n", None),
+        (
+            "- Mail it to the shop\n",
+            "- Post it to the firm\n",
+            "- Mail it to the shop, twice\n",
+            None,
+        ),
         ("# Oven\n- [x] a\n", "# Search\n- [ ] b\n", "# Login\n- [ ] c\n", None),
         ("- [x] a\n", "- [x] a\n- [ ] b\n", "- [x] a\n- [x] b\n", Some("- [x] a\n- [x] b\n")),
         ("Phase: one\n", "Phase: two\n", "Phase: three\n", None),
@@ -76,6 +81,52 @@ fn an_addition_stays_under_what_it_was_written_under() {
     }
 }
 
+#[test]
+fn a_line_that_is_written_again_elsewhere_has_not_moved() {
+    let (login, search, export) = (
+        "## Login\n- [ ] Test\n",
+        "## Search\n- [ ] a\n- [ ] b\n- [ ] c\n",
+        "## Export\n- [ ] Test\n",
+    );
+    let (base, replaced) = ([login, search].concat(), [search, export].concat());
+    merges_both_ways([&base, &replaced, search], &replaced);
+    let ticked = base.replace("[ ] Test", "[x] Test");
+    merges_both_ways([&base, &replaced, &ticked], &format!("- [x] Test\n{replaced}"));
+    let noted = "- b\n- c\n- a\n  - note\n";
+    merges_both_ways(["- a\n- b\n- c\n", noted, "- b\n- c\n"], noted);
+}
+
+#[test]
+fn additions_that_only_look_alike_both_stay_whole() {
+    for (ours, theirs, end) in [
+        ("== 2 ==\n## Done\n- a\n", "== 3 ==\n## Done\n- b\n", ""),
+        ("- [ ] Ship\n- [ ] a\n", "- [!] Ship\n- [ ] b\n", ""),
+        ("  a\n# one\nb\n", "  c\n# two\nd\n", "```\n"),
+    ] {
+        let [base, one, other] =
+            ["", ours, theirs].map(|added| format!("# Log\n{end}{added}{end}"));
+        let merged = merge(base.as_bytes(), one.as_bytes(), other.as_bytes()).unwrap();
+        assert_eq!(merged.as_bstr(), &format!("# Log\n{end}{ours}{theirs}{end}"));
+    }
+    let (part, section) = ("- a\n- [x] Test\n", "\n## Login\n- [ ] Test\n");
+    merges_both_ways(["- a\n", part, &format!("- a\n{section}")], &[part, section].concat());
+}
+
+/// Sections that share most of their lines, after some edits: each moves, removes or adds a section.
+fn with_sections(side: &'static str) -> impl Strategy<Value = Vec<String>> {
+    prop::collection::vec((0..3u8, 0..9usize, 0..9usize), 0..4).prop_map(move |edits| {
+        let mut names: Vec<_> = (0..5).map(|number| format!("old{number}")).collect();
+        for (number, (kind, from, to)) in edits.into_iter().enumerate() {
+            let name =
+                if kind < 2 { names.remove(from % names.len()) } else { format!("{side}{number}") };
+            if kind > 0 {
+                names.insert(to % (names.len() + 1), name);
+            }
+        }
+        names
+    })
+}
+
 /// A list of eight tasks after some edits: each ticks, moves or adds a line.
 fn edited(side: &'static str) -> impl Strategy<Value = Vec<String>> {
     prop::collection::vec((0..3u8, 0..8usize, 0..8usize), 0..4).prop_map(move |edits| {
@@ -96,6 +147,18 @@ fn edited(side: &'static str) -> impl Strategy<Value = Vec<String>> {
 
 proptest! {
     #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_section_that_one_side_added_or_both_kept_stays_whole(ours in with_sections("ours"), theirs in with_sections("theirs")) {
+        let section = |name: &String| format!("## {name}\n- [ ] {name}a\n- Tests pass\n- {name}b\n");
+        let base: Vec<_> = (0..5).map(|number| format!("old{number}")).collect();
+        let [base_text, our_text, their_text] = [&base, &ours, &theirs].map(|names| names.iter().map(section).collect::<String>());
+        let merged = merge(base_text.as_bytes(), our_text.as_bytes(), their_text.as_bytes()).unwrap_or_default();
+        let is_due = |name: &&String| !base.contains(name) || ours.contains(name) && theirs.contains(name);
+        for name in ours.iter().chain(&theirs).filter(is_due) {
+            prop_assert!(merged.is_empty() || merged.contains_str(section(name)), "{}", merged.as_bstr());
+        }
+    }
 
     #[test]
     fn every_task_comes_once_and_with_the_tick_of_either_side(ours in edited("ours"), theirs in edited("theirs")) {
