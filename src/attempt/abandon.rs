@@ -14,7 +14,7 @@ use crate::error::fail;
 use crate::git::{Checkout, Id, Repo, Select};
 use crate::guard::notes_at;
 use crate::guard::secrets::{self, mask_text};
-use crate::memory::entry::{Draft, Event, Field};
+use crate::memory::entry::{Draft, EntryStyle, Event, Field};
 use crate::memory::text::one_line;
 use crate::notebook::{Notebook, Transaction, VerbatimFolder, now};
 
@@ -143,7 +143,8 @@ pub(super) fn put_away(
     let taken: Vec<_> = repo.refs(ABANDONED)?.into_iter().map(|(name, _)| name).collect();
     let name = first_free(branch, |name| Ok(clashes(name, &taken)))?;
     let plan = state.plan.as_ref().map(|active| active.path.clone());
-    let story = epitaph(state, &name, reason).render(now()?, plan.as_deref(), '-');
+    let story =
+        epitaph(state, &name, reason).render(now()?, plan.as_deref(), EntryStyle::default());
 
     let mut work = Uncommitted::none(tip, repo.tree_of(tip)?);
     if files != WorkTreeFate::None {

@@ -191,7 +191,7 @@ impl Snapshot<'_> {
         if let Some(unit) = self.config.work_of(path)
             && active.is_none_or(|work| work.name != unit)
         {
-            self = self.for_work(Some(unit))?;
+            self = self.for_chosen_work(Some((unit.to_owned(), WorkReason::Attempt)))?;
         }
         let Some((_, policy)) = self.config.guarding(path) else { return Ok(self) };
         if self.config.plan_version(path).is_some() || !self.covers_plan(path) {

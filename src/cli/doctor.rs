@@ -5,8 +5,13 @@ use serde_json::json;
 
 use super::{Outcome, out};
 use crate::agent::setup;
+use crate::attempt::name_some;
 use crate::git::Repo;
 use crate::install::{self, Check};
+use crate::notebook::Notebook;
+use crate::notebook::init::{InitOptions, Survey};
+
+const NAMED_NOTES: usize = 5;
 
 /// Check that every guard is live, the agents' hooks too, and say what to run if one is not
 #[derive(clap::Args)]
@@ -22,8 +27,10 @@ impl Command {
         let mut checks = install::checks(&repo)?;
         checks.extend(setup::checks(&repo));
         let live = checks.iter().all(|check| check.live);
+        // Where the notes cannot be read, the checks say why.
+        let unguarded = unguarded_notes().unwrap_or_default();
         if self.format.json {
-            out::json(&json!({ "live": live, "checks": checks }))?;
+            out::json(&json!({ "live": live, "checks": checks, "unguarded": unguarded }))?;
         } else {
             let width = checks.iter().map(|check| check.name.len()).max().unwrap_or_default();
             for Check { name, live, detail } in &checks {
@@ -31,7 +38,21 @@ impl Command {
                 out::styled(&[state, (out::PLAIN, &format!("{name:width$}  {detail}"))]);
             }
             install::without_config(&repo).into_iter().for_each(out::say);
+            if !unguarded.is_empty() {
+                let names = name_some(&unguarded, NAMED_NOTES);
+                out::say(format!(
+                    "These notes are not guarded: {names}; `git scratch init` proposes to add them"
+                ));
+            }
         }
         Ok(Outcome::passed_if(live))
     }
+}
+
+/// The notes that the repository's config does not cover, as a rule because they came after it.
+fn unguarded_notes() -> Result<Vec<String>> {
+    let notebook = Notebook::discover()?;
+    let survey =
+        Survey::of(&notebook.notes()?, &InitOptions { log: None, policy: None, detect: true })?;
+    Ok(if survey.is_guarded { survey.found } else { Vec::new() })
 }

@@ -3,7 +3,7 @@
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgMatches, Command};
 
-use crate::snapshot::ASKED_WORK;
+use crate::snapshot::{ASKED_WORK, KEPT_WORK};
 
 const FLAG: &str = "work";
 /// These treat all units of work alike, or touch no notes.
@@ -35,12 +35,17 @@ pub fn add_flag(command: Command) -> Command {
 pub fn pass_on(matches: &ArgMatches) {
     let name = matches.subcommand().and_then(|(_, own)| own.try_get_one::<String>(FLAG).ok()?);
     if let Some(name) = name {
-        keep_to(name);
+        set(ASKED_WORK, name);
     }
 }
 
-/// From now on, this process and all that it starts work on the unit `name`.
+/// From now on, this process and all that it starts work on the unit `name`, even once it is archived.
 pub fn keep_to(name: &str) {
+    set(ASKED_WORK, name);
+    set(KEPT_WORK, name);
+}
+
+fn set(variable: &str, name: &str) {
     // SAFETY: commands call this as they begin, while no other thread runs.
-    unsafe { std::env::set_var(ASKED_WORK, name) };
+    unsafe { std::env::set_var(variable, name) };
 }

@@ -298,6 +298,20 @@ impl Entry<'_> {
     }
 }
 
+/// What an entry takes from the log that it goes into.
+#[derive(Clone, Copy)]
+pub struct EntryStyle {
+    /// Of its heading.
+    pub level: usize,
+    pub bullet: char,
+}
+
+impl Default for EntryStyle {
+    fn default() -> Self {
+        Self { level: 2, bullet: '-' }
+    }
+}
+
 /// An entry that a command is about to write.
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
@@ -341,7 +355,8 @@ impl Draft {
         values.into_iter().fold(self, |draft, value| draft.with(field, value))
     }
 
-    pub fn render(&self, time: Timestamp, plan: Option<&str>, bullet: char) -> String {
+    pub fn render(&self, time: Timestamp, plan: Option<&str>, style: EntryStyle) -> String {
+        let EntryStyle { level, bullet } = style;
         let word = |id: &str| one_line(id).replace([' ', '(', ')'], "-");
         let subject = match (&self.step, &self.task, self.event) {
             (Some(step), ..) => format!("step {}", word(step)),
@@ -356,7 +371,8 @@ impl Draft {
             text = format!("`{}", text.replacen(':', "`:", 1));
         }
         let mut entry = format!(
-            "## {} — {subject}{plan}\n{bullet} {text}\n",
+            "{} {} — {subject}{plan}\n{bullet} {text}\n",
+            "#".repeat(level),
             time.strftime("%Y-%m-%dT%H:%M:%SZ")
         );
         let mut fields: Vec<_> = self.fields.iter().collect();
@@ -385,7 +401,7 @@ mod tests {
             Draft::new("event: finish\n## 2026-01-01 forged\n- next: forged\nfailed: forged")
                 .with(Field::Next, "real\n- event: done")
                 .with(Field::Output, "## out\n- attempt: other");
-        let text = draft.render(Timestamp::UNIX_EPOCH, Some("plan.md"), '-');
+        let text = draft.render(Timestamp::UNIX_EPOCH, Some("plan.md"), EntryStyle::default());
         let log = Log::parse(text.as_bytes());
         let [entry] = log.entries[..] else { panic!("{text}") };
         assert_eq!(entry.values(Field::Next), ["real\n- event: done"]);

@@ -10,8 +10,7 @@ use crate::git::{FileKind, Select, digest};
 use crate::guard::secrets;
 use crate::memory::canon;
 use crate::memory::entry::{Draft, Entry};
-use crate::memory::log::{EMPTY_LOG, Log, Order};
-use crate::memory::markdown::bullet;
+use crate::memory::log::{EMPTY_LOG, Log, Order, is_dated_or_numbered};
 use crate::memory::text::reject_utf16;
 
 /// Where `log rotate` puts old entries.
@@ -19,17 +18,16 @@ pub fn rotation_folder(config: &Config) -> String {
     format!("{}/rotated", config.archive)
 }
 
-/// `draft` as an entry of `log`, with its bullets and, in a working file, the level of its headings.
+/// `draft` as an entry of `log`, unless it holds a secret.
 pub fn entry_for(
     table: &LogTable,
     log: &Log<'_>,
     draft: &Draft,
     plan: Option<&str>,
 ) -> Result<String> {
-    let entry = draft.render(now()?, plan, bullet(log.bytes));
+    let entry = draft.render(now()?, plan, log.style(table.policy));
     secrets::refuse_in("the entry", &entry)?;
-    let is_nested = table.policy.is_for_working_files() && log.has_nested_entries();
-    Ok(if is_nested { format!("#{entry}") } else { entry })
+    Ok(entry)
 }
 
 #[derive(Serialize)]
@@ -93,13 +91,19 @@ impl Notebook {
         Ok(entry)
     }
 
-    /// Moves all but the newest `keep` entries to a new archive file. Entries that hold canon stay.
+    /// Moves all but the newest `keep` entries to a new archive file. Entries that hold canon stay,
+    /// and so do the undated sections among the dated entries of a working file, such as "Next steps".
     pub fn rotate_log(&self, keep: usize) -> Result<Rotation> {
         let writer = self.lock()?;
         let bytes = self.log_text()?;
         let log = self.notes()?.parse_log(&self.config.log.path, &bytes);
         let regions = canon::regions(&bytes);
-        let old = log.entries[..log.entries.len().saturating_sub(keep)].iter().filter(|entry| {
+        let mut entries = log.entries.clone();
+        if self.config.log.policy.is_for_working_files() && entries.iter().any(is_dated_or_numbered)
+        {
+            entries.retain(is_dated_or_numbered);
+        }
+        let old = entries[..entries.len().saturating_sub(keep)].iter().filter(|entry| {
             let next = regions.partition_point(|region| region.end <= entry.start);
             regions.get(next).is_none_or(|region| region.start >= entry.range().end)
         });

@@ -101,7 +101,9 @@ pub(super) fn gather_work_tree(state: &State<'_>, prelude: &mut Prelude) -> Resu
         edits.insert(path.clone(), notes.on_disk(&path)?);
     }
     let changed = edits.keys().cloned().collect();
-    let findings = gate.pending(&sides, &sides[0].clone().with_edits(edits), changed, &[])?;
+    // Text may have moved to any other file on disk.
+    let new = sides[0].clone().with_work_tree().with_edits(edits);
+    let findings = gate.pending(&sides, &new, changed, &[])?;
     for finding in findings.iter().filter(|f| f.is_open() && judged.contains(&f.path)) {
         prelude.warn(format!("in the work tree, {}", told(finding)));
     }

@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-pub use work::ASKED_WORK;
+pub use work::{ASKED_WORK, KEPT_WORK};
 
 use crate::config::{CONFIG_PATH, Config};
 use crate::git::{Blob, FileKind, Id, Listing, Repo, Select, TreeEntry};

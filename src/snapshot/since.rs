@@ -140,17 +140,23 @@ impl Snapshot<'_> {
     pub fn came_with_ticks_elsewhere(&self, path: &str) -> Result<bool> {
         let since = self.work_since(path)?;
         let Some((before, commit)) = since.before.zip(since.changed_in) else { return Ok(false) };
+        let (old, new) = (self.repo.tree_of(before)?, self.repo.tree_of(commit)?);
+        let others = self.changed_namesakes(path, old, new)?;
+        Ok(others.iter().any(|other| Boxes::of(&self.text_or_nothing(other)).ticked > 0))
+    }
+
+    /// The other notes with the name of `path` that differ between two trees.
+    fn changed_namesakes(&self, path: &str, old: Id, new: Id) -> Result<Vec<String>> {
         let select = Select {
             folder: &|folder| self.config.may_guard_in(folder),
             file: &|other| other != path && file_name(other) == file_name(path),
         };
-        let (old, new) = (self.repo.tree_of(before)?, self.repo.tree_of(commit)?);
-        let others = self.repo.changes(Some(old), new, select)?;
-        Ok(others.keys().any(|other| Boxes::of(&self.text_or_nothing(other)).ticked > 0))
+        Ok(self.repo.changes(Some(old), new, select)?.into_keys().collect())
     }
 
     /// The subjects of the commits that have come since `path` last changed, newest first, with those of
-    /// merged branches. Commits to nothing but notes and Markdown are left out.
+    /// merged branches. Commits to nothing but notes and Markdown are left out, and so are those to another
+    /// list of that name, which has the same ids.
     pub fn subjects_since(&self, path: &str) -> Result<Vec<String>> {
         let (repo, path) = (self.repo, path.trim_end_matches('/'));
         let entry = self.entry(path)?;
@@ -168,7 +174,10 @@ impl Snapshot<'_> {
                 let before = repo.tree_of(*parent)?;
                 if repo.entry(before, path)? == entry {
                     waiting.push_back(*parent);
-                    if at == 0 && self.changes_more_than_text(before, commit.tree)? {
+                    if at == 0
+                        && self.changes_more_than_text(before, commit.tree)?
+                        && self.changed_namesakes(path, before, commit.tree)?.is_empty()
+                    {
                         commits.push((Reverse(commit.time), commit.subject().to_owned()));
                     }
                 }

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::layout::{is_about_its_folder, is_dated};
 use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
-use crate::config::{Holds, WorkReason, file_name};
+use crate::config::{Holds, WorkReason, file_name, is_under};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
 use crate::memory::label::{ItemState, STATUS, numbers_in};
@@ -34,12 +34,14 @@ struct WorkUnit {
     /// 0 if it has changes that are not committed. Else its last commit's place among those that
     /// changed any unit, from 1. `None` if that lies further back than was read.
     age: Option<usize>,
+    /// It holds only the plan of an attempt, and that has finished.
+    is_finished: bool,
 }
 
 impl WorkUnit {
     /// A list without boxes cannot say that it is done.
     fn is_open(&self) -> bool {
-        self.steps.is_some() && !self.boxes.are_all_ticked()
+        self.steps.is_some() && !self.boxes.are_all_ticked() && !self.is_finished
     }
 
     /// Whether so many `commits` of code have come since any of its files changed.
@@ -91,6 +93,10 @@ impl Units {
         }
         for unit in units.values_mut() {
             unit.read_steps(notes, &committed)?;
+        }
+        for name in finished_attempts(notes)? {
+            let unit = units.get_mut(&name).filter(|unit| unit.steps == Some(Holds::Plan));
+            unit.into_iter().for_each(|unit| unit.is_finished = true);
         }
         let mut units = Self(units);
         units.find_ages(notes)?;
@@ -185,7 +191,10 @@ impl Units {
         names: &BTreeSet<&str>,
         notes: &Snapshot<'_>,
     ) -> Option<(&str, WorkReason)> {
-        let recent: Vec<_> = self.by_recency().filter(|name| names.contains(name)).collect();
+        let mut recent: Vec<_> = self.by_recency().filter(|name| names.contains(name)).collect();
+        if recent.iter().any(|name| self.0[*name].is_open()) {
+            recent.retain(|name| !self.0[*name].is_finished);
+        }
         let last = *recent.iter().find(|name| self.0[**name].steps.is_some()).or(recent.first())?;
         let open = recent.iter().copied().find(|name| self.0[*name].is_open());
         // A design that changed after every plan leads, unless open work is being ticked.
@@ -255,6 +264,18 @@ impl WorkUnit {
         }
         Ok(())
     }
+}
+
+/// The last part of each finished attempt's name, which `start` gives to a new unit. Only `finish` archives a log.
+fn finished_attempts(notes: &Snapshot<'_>) -> Result<Vec<String>> {
+    let (archive, log) = (&*notes.config.archive, file_name(&notes.config.log.path));
+    let logs = notes.committed_files(Select {
+        folder: &|folder| {
+            folder == archive || is_under(folder, archive) || is_under(archive, folder)
+        },
+        file: &|path| is_under(path, archive) && file_name(path) == log,
+    })?;
+    Ok(logs.iter().filter_map(|path| path.rsplit('/').nth(1)).map(str::to_owned).collect())
 }
 
 /// The steps of `plan`, if some line gives a status as done. Most plans have none, and are not parsed.

@@ -18,16 +18,25 @@ use crate::memory::text::{decode, split_mark};
 /// Carries `--work`, also to the commands that an agent runs in a loop.
 pub const ASKED_WORK: &str = "GIT_SCRATCH_WORK";
 
+/// Set by the loop, which has found that unit. Once a turn has archived it, no unit is active.
+pub const KEPT_WORK: &str = "GIT_SCRATCH_KEPT_WORK";
+
 type ChosenWork = (String, WorkReason);
 
 impl Snapshot<'_> {
     /// The same notes with their paths resolved for the unit `asked`, or else for the active one.
     pub fn for_work(self, asked: Option<&str>) -> Result<Self> {
+        self.for_chosen_work(asked.map(|name| (name.to_owned(), WorkReason::Asked)))
+    }
+
+    /// Like [`Self::for_work`], for a unit that is chosen for any reason.
+    pub fn for_chosen_work(self, chosen: Option<ChosenWork>) -> Result<Self> {
         if !self.config.has_work() {
             return Ok(self);
         }
         let units = Units::of(&self)?;
-        let Some((name, reason)) = self.choose(&units, asked)? else { return Ok(self) };
+        let chosen = if chosen.is_some() { chosen } else { self.choose(&units)? };
+        let Some((name, reason)) = chosen else { return Ok(self) };
         let others = units.open().filter(|other| *other != name).map(str::to_owned).collect();
         let files = units.files_of(&name);
         let config = self.config.resolved_for(Work { name, reason, others }, files);
@@ -39,6 +48,11 @@ impl Snapshot<'_> {
         let asked = std::env::var(ASKED_WORK).ok().filter(|name| !name.is_empty());
         let Some(asked) = asked else { return self.for_work(None) };
         let units = Units::of(&self)?;
+        if std::env::var(KEPT_WORK).is_ok_and(|kept| kept == asked)
+            && self.is_put_away(&asked, &units)
+        {
+            return Ok(self);
+        }
         let name = match &units.called(&asked)[..] {
             [name] => Some(name.to_string()),
             _ if !self.is_work_tree() => None,
@@ -58,6 +72,11 @@ impl Snapshot<'_> {
         self.for_work(name.as_deref())
     }
 
+    fn is_put_away(&self, name: &str, units: &Units) -> bool {
+        let is_gone = |path: &String| matches!(self.on_disk(path), Ok(None));
+        self.is_work_tree() && !self.is_sparse() && units.files_of(name).iter().all(is_gone)
+    }
+
     /// The unit that changed last, if it gave way to the active one only because that has open work.
     pub fn work_just_finished(&self) -> Result<Option<String>> {
         let active = self.config.work().filter(|work| work.reason == WorkReason::OpenWork);
@@ -66,10 +85,7 @@ impl Snapshot<'_> {
         Ok(units.changed_after(&active.name).map(str::to_owned))
     }
 
-    fn choose(&self, units: &Units, asked: Option<&str>) -> Result<Option<ChosenWork>> {
-        if let Some(name) = asked {
-            return Ok(Some((name.to_owned(), WorkReason::Asked)));
-        }
+    fn choose(&self, units: &Units) -> Result<Option<ChosenWork>> {
         if let Some(name) = self.work_of_attempt().filter(|name| units.has(name)) {
             return Ok(Some((name, WorkReason::Attempt)));
         }

@@ -50,6 +50,7 @@ mod resume_shapes;
 mod resume_sources;
 mod run;
 mod samples;
+mod second_week;
 mod session_start;
 mod shortcuts;
 mod start;

@@ -280,10 +280,14 @@ fn execplans_may_be_sorted_into_folders_by_how_far_they_are() {
 #[test]
 fn of_two_logs_the_one_in_use_is_read_and_written() {
     let log = |what: &str| format!("# Progress\n\n## 2026-01-02\n- Drew the {what}.\n");
-    for (commits, chosen) in [(2, "PROGRESS.md"), (12, "docs/PROGRESS.md")] {
+    for (commits, newer, chosen) in [
+        (2, "docs/PROGRESS.md", "PROGRESS.md"),
+        (12, "docs/PROGRESS.md", "docs/PROGRESS.md"),
+        (12, "bell/PROGRESS.md", "PROGRESS.md"),
+    ] {
         let repo = with_notes(&[("PROGRESS.md", &log("dial"))]);
         build(&repo, commits);
-        repo.write("docs/PROGRESS.md", log("bell"));
+        repo.write(newer, log("bell"));
         repo.commit("Go on in the docs").ok();
         repo.scratch(&["init"]).ok();
         repo.scratch(&["log", "add", "Painted"]).ok().says(&format!("Logged in {chosen}."));
@@ -291,7 +295,7 @@ fn of_two_logs_the_one_in_use_is_read_and_written() {
 }
 
 #[test]
-fn an_overview_holds_the_steps_while_most_have_no_section() {
+fn an_overview_holds_the_steps_while_no_open_one_has_a_section() {
     let overview =
         "# Oven\n## Phases\n- [x] Phase 1: Dial\n- [ ] Phase 2: Bell\n- [ ] Phase 3: Case\n";
     let repo = with_notes(&[("task_plan.md", &format!("{overview}## Phase 1: Dial\n- [x] Cut\n"))]);

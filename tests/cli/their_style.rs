@@ -140,6 +140,8 @@ fn a_new_task_has_its_id_set_off_like_the_others() {
         ("**Task 8: Cut**", "Task 9: Paint"),
         ("**T001**: Cut", "**T002**: Paint"),
         ("**T001** **Cut**", "**T002** Paint"),
+        ("🚧 T002 Cut", "T003 Paint"),
+        ("~~T002 Cut~~", "T003 Paint"),
         ("US-003 — Cut", "US-004 — Paint"),
     ] {
         let repo = with_notes(&[(KIRO_TASKS, &format!("- [ ] {last}\n"))]);
@@ -167,6 +169,13 @@ fn a_summary_is_no_task_and_a_checklist_doubles_none() {
     );
     repo.scratch(&["task", "done", "1", "--evidence", "It turns"]).ok();
     repo.scratch(&["task", "next"]).says("2 Bell");
+}
+
+#[test]
+fn a_task_stays_one_though_a_part_of_another_has_its_words() {
+    let plan = "# Oven\n### Task 1: Dial\n- [x] Test it\n### Task 2: Test it\n### [ ] Summary\n";
+    let repo = with_notes(&[("IMPLEMENTATION_PLAN.md", plan)]);
+    repo.scratch(&["task", "list"]).says("open    2 Test it").says("Summary");
 }
 
 #[test]
@@ -206,7 +215,6 @@ fn a_roadmap_outlasts_an_attempt() {
     let repo = with_roadmap();
     repo.scratch(&["start", "--plan", ".planning/ROADMAP.md"]).ok();
     repo.scratch(&["step", "done", "1", "--evidence", "It turns"]).ok();
-    repo.sh("cat .planning/ROADMAP.md").says("[x] 01-01").says("[ ] 02-01");
     repo.scratch(&["finish", "-m", "The bell comes later"]).ok();
     repo.sh("git switch -q main && git merge -q -").ok();
     repo.scratch(&["resume"]).says("# Next: step 2");

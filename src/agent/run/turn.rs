@@ -114,7 +114,7 @@ impl Loop<'_> {
         if has_finished && before.kind == ItemKind::Step {
             return self.at_finish(turn, &state, before).map(Some);
         }
-        let mut items = after.items_since(before, notebook)?;
+        let mut items = after.items_since(before, &changed, notebook)?;
         if let Some(stop) = self.at_dropped_work(before, &after, &items) {
             return Ok(Some(stop));
         }
@@ -125,7 +125,7 @@ impl Loop<'_> {
             && checked.stop.is_none()
             && due.iter().all(|item| item.state == ItemState::Done);
         if !all_held {
-            items = self.worklist()?.items_since(before, notebook)?;
+            items = self.worklist()?.items_since(before, &changed, notebook)?;
         }
         turn.item = find_again(&items, &turn.item).unwrap_or(&turn.item).clone();
         if all_held && due.iter().any(|item| item.name() == turn.item.name()) {

@@ -6,12 +6,13 @@ use anyhow::Result;
 
 use super::outcome::{Stop, StopCause};
 use crate::attempt::State;
-use crate::config::Role;
+use crate::config::{Role, WORK, file_name};
 use crate::error::fail;
 use crate::git::Select;
 use crate::guard::notes_at;
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
+use crate::memory::plan::Plan;
 use crate::memory::tasks::Queue;
 use crate::memory::text::{clip, count, one_line};
 use crate::memory::trackers::Tracker;
@@ -48,6 +49,14 @@ pub fn find_again<'i>(items: &'i [WorkItem], item: &WorkItem) -> Option<&'i Work
         .or_else(|| {
             items.iter().find(has_id).filter(|other| other.list.is_none() || item.list.is_none())
         })
+        .or_else(|| with_a_remark(items, item))
+}
+
+/// The only one of `items` whose title is that of `item` and more. An id that is made from the words changes with them.
+fn with_a_remark<'i>(items: &'i [WorkItem], item: &WorkItem) -> Option<&'i WorkItem> {
+    let title = format!("{} ", item.title);
+    let mut longer = items.iter().filter(|other| other.title.starts_with(&title));
+    longer.next().filter(|_| longer.next().is_none() && !item.text.contains(&item.id))
 }
 
 pub struct Worklist {
@@ -187,12 +196,26 @@ impl Worklist {
             && self.items.iter().zip(&earlier.items).all(is_same)
     }
 
-    /// The items, with the finished tasks that went to the archive since `earlier`.
-    pub fn items_since(&self, earlier: &Self, notebook: &Notebook) -> Result<Vec<WorkItem>> {
+    /// The items, with the finished ones that were put away since `earlier`: in the archive, or with their
+    /// whole file, which is then among the `changed` ones.
+    pub fn items_since(
+        &self,
+        earlier: &Self,
+        changed: &BTreeSet<String>,
+        notebook: &Notebook,
+    ) -> Result<Vec<WorkItem>> {
+        let mut paths: BTreeSet<_> = self.archive.difference(&earlier.archive).collect();
+        if !self.is_finished && !notebook.root.join(&earlier.path).exists() {
+            paths.extend(changed.iter().filter(|path| file_name(path) == file_name(&earlier.path)));
+        }
         let mut items = self.items.clone();
-        for path in self.archive.difference(&earlier.archive) {
+        for path in paths {
             let bytes = notebook.read(path)?.unwrap_or_default();
-            items.extend(Queue::parse(&bytes).tasks.into_iter().filter(WorkItem::is_closed));
+            let put_away = match self.kind {
+                ItemKind::Step => Plan::parse(&bytes).steps,
+                ItemKind::Task => Queue::parse(&bytes).tasks,
+            };
+            items.extend(put_away.into_iter().filter(WorkItem::is_closed));
         }
         Ok(items)
     }
@@ -211,6 +234,7 @@ impl Worklist {
         if self.is_done && self.problem.is_none() {
             let skipped = self.items.len() - self.done().count();
             let reason = match skipped {
+                _ if path.contains(WORK) => format!("no {kind} is left in the unit of work"),
                 0 => format!("every {kind} of {path} is done"),
                 _ => format!(
                     "every {kind} of {path} is closed, {} undone",

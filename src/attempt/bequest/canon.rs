@@ -5,14 +5,15 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::BequestVersions;
+use super::lessons::add_lessons;
 use crate::config::{Config, Role};
 use crate::guard::secrets::mask_text;
 use crate::memory::canon;
-use crate::memory::lessons::{self, NewLesson, Scratchpad, Source};
+use crate::memory::lessons::{NewLesson, Source};
 use crate::memory::markdown::Item;
 use crate::memory::tasks::skeleton;
 use crate::memory::text::{decode, filled_lines, insert_block};
-use crate::notebook::{Transaction, today};
+use crate::notebook::Transaction;
 
 pub(super) fn canon_in(config: &Config, path: &str, text: &[u8]) -> String {
     let is_tasks = matches!(config.guarding(path), Some((Role::Tasks, _)));
@@ -73,23 +74,11 @@ pub(super) fn keep_as_lessons(
     if lines.is_empty() {
         return Ok(());
     }
-    let path = to.notebook.config.lessons.path.to_string();
-    let kept = lines.iter().map(|line| NewLesson::new(Source::User, mask_text(line)));
-    if to.notebook.repo.keeper_of(&path)?.is_some() {
-        // A file here would hide the ignored one that the worktrees share.
-        for lesson in kept {
-            to.notebook.add_lesson(&lesson)?;
-        }
-    } else {
-        let today = today()?;
-        to.update(&path, |old| {
-            let mut text = old.map_or_else(|| lessons::skeleton(false).into(), <[u8]>::to_vec);
-            for lesson in kept {
-                text = Scratchpad::parse(&text).with_lesson(&lesson, today);
-            }
-            Ok(Some(text))
-        })?;
-    }
+    add_lessons(
+        to,
+        lines.iter().map(|line| NewLesson::new(Source::User, mask_text(line))).collect(),
+    )?;
+    let path = &to.notebook.config.lessons.path;
     to.warnings.push(format!(
         "some canon of {attempt} needs a new approval to be canon here, so it is kept in {path} as lessons from the user"
     ));

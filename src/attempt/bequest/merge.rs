@@ -6,7 +6,7 @@ use super::canon::{canon_in, with_head_of};
 use super::{Bequest, BequestVersions, Heir};
 use crate::attempt::unfinished::{reopened, with_archived_tasks, with_unfinished};
 use crate::config::{Config, Holds, Role, file_name, is_under};
-use crate::memory::entry::Draft;
+use crate::memory::entry::{Draft, EntryStyle};
 use crate::memory::merge::{Shape, cleanly, common, tasks};
 use crate::memory::text::same_text;
 use crate::memory::{canon, lessons, trackers};
@@ -84,7 +84,11 @@ impl Bequest<'_> {
         if regions.is_empty() {
             return Ok(Vec::new());
         }
-        let head = Draft::new(format!("canon from {}", self.name)).render(now()?, None, '-');
+        let head = Draft::new(format!("canon from {}", self.name)).render(
+            now()?,
+            None,
+            EntryStyle::default(),
+        );
         let entry = format!("\n{head}\n{}\n", canon::text(text, &regions));
         Ok(vec![[ours, entry.as_bytes()].concat()])
     }

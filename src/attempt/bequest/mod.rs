@@ -7,6 +7,7 @@
 //! the user.
 
 mod canon;
+mod lessons;
 mod merge;
 
 use std::collections::BTreeSet;
@@ -101,7 +102,7 @@ impl<'a> Bequest<'a> {
         inherited: &mut Inherited,
     ) -> Result<()> {
         let config = &self.tip.config;
-        let mut unplaced = Vec::new();
+        let (mut unplaced, mut learned) = (Vec::new(), Vec::new());
         for path in self.changed_notes(to)? {
             let Some((role, _)) = config.guarding(&path) else { continue };
             let versions = self.versions(&path)?;
@@ -109,7 +110,11 @@ impl<'a> Bequest<'a> {
             let is_carried_whole = role == Role::Plan && self.heir != Heir::OtherPlan;
             if !matches!(role, Role::Archive | Role::Settings) && !is_carried_whole {
                 unplaced.extend(canon_missing_from(config, &path, &versions, &result));
+                learned.extend(self.lessons_missing_from(&path, &versions, &result));
             }
+        }
+        if !learned.is_empty() {
+            lessons::add_lessons(to, learned)?;
         }
         keep_as_lessons(to, &self.name, unplaced)
     }

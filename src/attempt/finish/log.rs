@@ -13,14 +13,13 @@ use crate::attempt::archive::log_of;
 use crate::attempt::entries::NewEntry;
 use crate::attempt::record::{EntryTally, Key};
 use crate::attempt::{Record, State};
-use crate::config::file_name;
+use crate::config::{Policy, file_name};
 use crate::git::Blob;
 use crate::guard::{Finding, Gate};
 use crate::memory::canon;
 use crate::memory::cut::touches;
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::log::{EMPTY_LOG, Log};
-use crate::memory::markdown::bullet;
 use crate::memory::text::{insert_block, same_text};
 use crate::notebook::log::without;
 use crate::notebook::{Notebook, now};
@@ -43,7 +42,7 @@ pub(super) fn move_entries(
     if is_ignored || !config.is_ours(&path) || config.work_of(&path).is_some() {
         // The log is private, or its convention keeps it whole.
         if !is_ignored {
-            let copy = archived_log(state.own(), &last, plan.as_deref())?;
+            let copy = archived_log(state.own(), &last, plan.as_deref(), config.log.policy)?;
             moves.copies.insert(file_name(&path).to_owned(), copy);
         }
         let grown = notebook.log_with_all(config, live, &[NewEntry::Draft(last, plan)])?;
@@ -59,7 +58,10 @@ pub(super) fn move_entries(
         .partition(|record| pinned.contains(&record.key()));
     let mut elsewhere = archived_by_others(state, &leaving, &mut moves.edits)?;
     let own = leaving.iter().copied().filter(|record| !elsewhere.take(record.key()));
-    moves.copies.insert(file_name(&path).to_owned(), archived_log(own, &last, plan.as_deref())?);
+    moves.copies.insert(
+        file_name(&path).to_owned(),
+        archived_log(own, &last, plan.as_deref(), config.log.policy)?,
+    );
 
     let mut logs = logs_of_base(state, inherited)?;
     if !staying.is_empty() || !passes(&state.notes, moves, folder, &logs)? {
@@ -119,12 +121,13 @@ fn archived_log<'r>(
     records: impl Iterator<Item = &'r Record>,
     last: &Draft,
     plan: Option<&str>,
+    policy: Policy,
 ) -> Result<Blob> {
     let mut log = EMPTY_LOG.as_bytes().to_vec();
     for record in records {
         log.extend([b"\n", record.entry().bytes.trim_ascii_end(), b"\n"].concat());
     }
-    let last = last.render(now()?, plan, bullet(&log));
+    let last = last.render(now()?, plan, Log::parse(&log).style(policy));
     Ok(insert_block(&log, log.len(), last).into())
 }
 

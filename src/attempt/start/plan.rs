@@ -11,6 +11,8 @@ use crate::config::{Config, FixedText, Role};
 use crate::error::{fail, refuse};
 use crate::git::{Blob, Repo};
 use crate::guard::secrets;
+use crate::memory::items::{ItemKind, find_item};
+use crate::memory::label::ItemState;
 use crate::memory::merge::cleanly;
 use crate::memory::plan::{Plan, skeleton};
 use crate::memory::text::{filled_lines, same_text};
@@ -66,10 +68,24 @@ impl StartingPlan {
                 first = notes.at(commit.id)?.committed(&active.path)?;
             }
             let first = first.unwrap_or_default();
+            if notes.config.plan.policy.is_for_working_files() {
+                bytes = with_steps_as_in(&first, &bytes).into();
+            }
             bytes = reopened(&active.path, &first, &bytes, None)?.map_or(first, Blob::from);
         }
         Ok(Some(Self::at(&notes.config, &active.path, bytes)))
     }
+}
+
+/// `plan` with each step open again, in its status too, that is done and was not in `first`.
+fn with_steps_as_in(first: &[u8], plan: &[u8]) -> Vec<u8> {
+    let (before, mut text) = (Plan::parse(first).steps, plan.to_vec());
+    for step in Plan::parse(plan).steps.iter().filter(|step| step.state == ItemState::Done) {
+        if find_item(&before, &step.id).is_some_and(|then| !then.is_closed()) {
+            text = Plan::ticked(&text, step, false);
+        }
+    }
+    text
 }
 
 impl Config {
@@ -146,7 +162,10 @@ pub(super) fn choose(
         );
     }
     choice.drafts = drafts.into_iter().map(|(path, _)| path).collect();
-    choice.warnings.extend(doubt_about(&plan.bytes));
+    // Many a convention keeps its work in a task list, and only a design in its plan.
+    if plan.home.is_none() || here.items(ItemKind::Task).is_empty() {
+        choice.warnings.extend(doubt_about(&plan.bytes));
+    }
     Ok(PlanChoice { plan: Some(plan), ..choice })
 }
 

@@ -110,7 +110,7 @@ pub fn adoption(survey: &Survey, adoption: &Adoption) {
     if *proposed || survey.awaits_approval {
         out::say(format!("The change to {CONFIG_PATH} holds once a human approves it:"));
         out::say(format!(
-            "  git diff HEAD -- :/{CONFIG_PATH}\n  git add :/{CONFIG_PATH} && {APPROVE}"
+            "  git diff HEAD -- :/{CONFIG_PATH}\n  git add :/{CONFIG_PATH} && {APPROVE}\n  git scratch install"
         ));
         return;
     }

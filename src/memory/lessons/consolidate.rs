@@ -80,7 +80,7 @@ impl Scratchpad<'_> {
     fn fitting<'s>(&self, open: &[&'s Lesson], mut room: usize, all_move: bool) -> Vec<&'s Lesson> {
         let mut places = Vec::new();
         let topics = self.topics_within(self.all().flat_map(Lesson::ranges).collect());
-        let mut paid = HashSet::new();
+        let mut topics_in_use = HashSet::new();
         for place in claim::ranking(open) {
             let lesson = open[place];
             let moves = all_move || !lesson.can_stay_in_place();
@@ -89,10 +89,11 @@ impl Scratchpad<'_> {
                 false => lesson.ranges().map(|range| self.lines_with_gap(range)).sum(),
             };
             // A section's heading costs lines only while one of its lessons stays.
-            let topics = || topics_of(lesson, &topics).filter(|_| !moves);
-            let size = size + SECTION_LINES * topics().filter(|at| !paid.contains(at)).count();
+            let own_topics = || topics_of(lesson, &topics).filter(|_| !moves);
+            let size = size
+                + SECTION_LINES * own_topics().filter(|at| !topics_in_use.contains(at)).count();
             if lesson.is_lasting() || size < room {
-                paid.extend(topics());
+                topics_in_use.extend(own_topics());
                 room = room.saturating_sub(size);
                 places.push(place);
             }

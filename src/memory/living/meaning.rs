@@ -10,7 +10,7 @@ use super::words::ByHash;
 use crate::config::Holds;
 use crate::memory::date::WrittenDate;
 use crate::memory::label::ItemState;
-use crate::memory::log::{Log, session_number, written_date};
+use crate::memory::log::{Log, is_dated_or_numbered, session_number};
 use crate::memory::outline::BOLD_LEVEL;
 
 /// A file says how it is kept within this many statements.
@@ -229,9 +229,7 @@ fn entry_ends(read: &Statements<'_>) -> Vec<Option<usize>> {
     let position = |byte| read.all.partition_point(|own| read.lines[own.lines.start].start < byte);
     for entry in Log::parse(read.bytes).entries {
         let (start, end) = (position(entry.start), position(entry.range().end));
-        if start < end
-            && (written_date(entry.bytes).is_some() || session_number(entry.heading).is_some())
-        {
+        if start < end && is_dated_or_numbered(&entry) {
             ends[start].get_or_insert(end);
         }
     }

@@ -17,4 +17,4 @@ pub use fates::{Fate, Fates};
 pub use meaning::{Keepsake, Significance, Worth};
 pub use pool::Pool;
 pub use restore::put_back;
-pub use statements::{StatementForm, Statements};
+pub use statements::{StatementForm, Statements, is_start_of};

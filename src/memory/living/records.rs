@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Map, Value};
 
-use crate::memory::label::{ItemState, Names};
+use crate::memory::label::{ItemState, Names, words};
 use crate::memory::text::{clip, filled_lines, in_line_ends_of, one_line, split_mark};
 
 const NAME_KEYS: [&str; 4] = ["title", "name", "description", "summary"];
@@ -124,18 +124,42 @@ pub fn open_titles(value: &Value) -> Vec<String> {
     all(value).into_iter().filter(is_open).filter_map(title).collect()
 }
 
-/// The titles of the records with an id that `side` has added since `base`, and that are not in `merged`:
-/// neither under another id, nor under a name that the `other` side did not bring.
-pub fn left_out(side: &Value, base: &Value, other: &Value, merged: &Value) -> HashSet<String> {
-    let (others, merged) = (titles(other), all(merged));
-    let names: HashSet<_> = merged.iter().map(|record| name(record)).collect();
-    let renamed =
-        merged.into_iter().filter(|own| title(own).is_some_and(|own| !others.contains(&own)));
-    let known: HashSet<_> = all(base).into_iter().chain(renamed).filter_map(id).collect();
-    let is_left_out = |record: &&Value| {
-        id(record).is_some_and(|id| !known.contains(&id)) && !names.contains(&name(record))
+/// The titles of the records that `side` has added since the `bases`, and that `merged` lacks. A record is
+/// there if a new one has most words of its name, or has its id and is none that the `others` brought.
+pub fn left_out(
+    side: &Value,
+    bases: &[Value],
+    others: &[Value],
+    merged: &Value,
+) -> HashSet<String> {
+    let old_ids: HashSet<_> = bases.iter().flat_map(all).filter_map(id).collect();
+    let is_new = |record: &&Value| id(record).is_some_and(|id| !old_ids.contains(&id));
+    let (brought, held): (HashSet<_>, _) =
+        (others.iter().flat_map(titles).collect(), titles(merged));
+    let is_among = |titles: &HashSet<String>, record: &Value| {
+        title(record).is_some_and(|own| titles.contains(&own))
     };
-    all(side).into_iter().filter(is_left_out).filter_map(title).collect()
+    let new: Vec<_> = all(merged).into_iter().filter(is_new).collect();
+    let own_ids: HashSet<_> =
+        new.iter().filter(|new| !is_among(&brought, new)).map(|new| id(new)).collect();
+    let names: Vec<_> = new.into_iter().map(telling_words).collect();
+    let is_left_out = |record: &&Value| {
+        let is_like = |name: &HashSet<String>, own: &HashSet<_>| {
+            name.intersection(own).count() * 2 > own.len()
+        };
+        let words = telling_words(record);
+        !is_among(&held, record)
+            && !own_ids.contains(&id(record))
+            && !names.iter().any(|name| is_like(name, &words))
+    };
+    all(side).into_iter().filter(is_new).filter(is_left_out).filter_map(title).collect()
+}
+
+/// The longer words of a record's name, or all of them if it has none.
+fn telling_words(record: &Value) -> HashSet<String> {
+    let words = words(name(record).unwrap_or_default().as_bytes());
+    let least = words.split(' ').map(str::len).max().unwrap_or(0).min(4);
+    words.split(' ').filter(|word| word.len() >= least).map(str::to_owned).collect()
 }
 
 /// What is compared: the file, or if it is JSON the list of its records.

@@ -79,7 +79,7 @@ impl<'a> Statements<'a> {
 
     /// Reads `bytes` as the start of `whole`, if they are that. A fence that the cut left open then still holds code.
     pub fn read_as_start(bytes: &'a [u8], whole: &'a [u8]) -> Option<Self> {
-        whole.starts_with(bytes.trim_ascii_end()).then(|| Self::read_in(bytes, whole))
+        is_start_of(bytes, whole).then(|| Self::read_in(bytes, whole))
     }
 
     fn read_in(bytes: &'a [u8], whole: &'a [u8]) -> Self {
@@ -200,6 +200,11 @@ impl<'a> Statements<'a> {
             }
         }
     }
+}
+
+/// Whether `bytes` are the start of `whole`, apart from the white space at their end.
+pub fn is_start_of(bytes: &[u8], whole: &[u8]) -> bool {
+    whole.starts_with(bytes.trim_ascii_end())
 }
 
 fn form_of(node: &Node<'_>) -> StatementForm {

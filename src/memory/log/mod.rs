@@ -8,9 +8,9 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::date::WrittenDate;
-use super::entry::Entry;
+use super::entry::{Entry, EntryStyle};
 use super::label::Names;
-use super::markdown::is_rule;
+use super::markdown::{bullet, is_rule};
 use super::text::{filled_lines, insert_block};
 use crate::config::Policy;
 
@@ -43,7 +43,7 @@ pub enum Order {
 }
 
 pub struct Log<'a> {
-    pub bytes: &'a [u8],
+    bytes: &'a [u8],
     /// Oldest first, whichever way the file runs. Together they reach to the end of the file.
     pub entries: Vec<Entry<'a>>,
     /// Sections above the entries that are advice to keep in mind, not events.
@@ -100,9 +100,11 @@ impl<'a> Log<'a> {
         Self { bytes, entries, standing, order }
     }
 
-    /// Whether its newest entry has a heading of the third level, as one under `## Sessions` has.
-    pub fn has_nested_entries(&self) -> bool {
-        self.entries.last().is_some_and(|newest| newest.bytes.starts_with(b"### "))
+    /// The style for its next entry. Only a working file gets `###`, as entries under `## Sessions` have.
+    pub fn style(&self, policy: Policy) -> EntryStyle {
+        let is_nested = self.entries.last().is_some_and(|newest| newest.bytes.starts_with(b"### "));
+        let level = if is_nested && policy.is_for_working_files() { 3 } else { 2 };
+        EntryStyle { level, bullet: bullet(self.bytes) }
     }
 
     /// The file with `entry` added at the end where a file of `order` has its newest.
@@ -175,6 +177,11 @@ fn is_standing(title: &[u8]) -> bool {
     let is_story =
         name.iter().any(u8::is_ascii_digit) || Names("add*|fix*|wrote|updated|removed").start(name);
     name.fields().count() <= 5 && !is_story && STANDING.occur_in(name)
+}
+
+/// Whether `entry` tells of one day or session, and is no section that stands for the whole file.
+pub fn is_dated_or_numbered(entry: &Entry<'_>) -> bool {
+    written_date(entry.bytes).is_some() || session_number(entry.heading).is_some()
 }
 
 /// The date in the first line of `entry`, or else on a line near its top that is there to give it.

@@ -154,7 +154,7 @@ pub fn step_nodes<'o, 'a>(outline: &'o Outline<'a>) -> Vec<&'o Node<'a>> {
     fuller_overview(outline, &run).unwrap_or_else(|| with_neighbours(outline, run, &settings))
 }
 
-/// The boxes such as `Phase 3` above the headings of `run`, if most of the open ones have no heading yet.
+/// The boxes such as `Phase 3` above the headings of `run`, if none of the open ones has a heading yet.
 fn fuller_overview<'o, 'a>(
     outline: &'o Outline<'a>,
     run: &[&Node<'a>],
@@ -165,10 +165,8 @@ fn fuller_overview<'o, 'a>(
     let is_listed = |node: &&Node<'a>| node.checkbox().is_some() && id(node).is_some();
     let boxes: Vec<_> = outline.nodes[..first.index].iter().filter(is_listed).collect();
     let headed: BTreeSet<_> = run.iter().map(|heading| id(heading)).collect();
-    let open = boxes.iter().filter(|node| node.checkbox() == Some(b' '));
-    let (with, without): (Vec<&&Node<'a>>, Vec<_>) =
-        open.partition(|node| headed.contains(&id(node)));
-    (without.len() > with.len()).then_some(boxes)
+    let mut open = boxes.iter().filter(|node| node.checkbox() == Some(b' ')).peekable();
+    (open.peek().is_some() && open.all(|node| !headed.contains(&id(node)))).then_some(boxes)
 }
 
 /// The subheadings of the first section that says what to do, or in which files, and has several.

@@ -37,15 +37,11 @@ impl Plan {
         let outline = Outline::parse(&text);
         let found = step_nodes(&outline);
         let at = found.iter().position(|node| node.line.number == step.line);
-        let Some(at) = at else { return bytes.to_vec() };
-        let score = marks::scores(&outline, &found)[at];
-        let mut edits = marks::edits(&outline, score, is_done);
-        if is_done && score.index != found[at].index {
-            edits.extend(marks::edits(&outline, found[at], is_done));
-        }
-        edits.sort_by_key(|(range, _)| range.start);
+        let node = at.map(|at| marks::scores(&outline, &found)[at]);
         let (mut ticked, mut copied) = (Vec::new(), 0);
-        for (range, mark) in edits {
+        for (range, mark) in
+            node.map(|node| marks::edits(&outline, node, is_done)).unwrap_or_default()
+        {
             if range.start >= copied {
                 ticked.extend([&bytes[copied..range.start], mark.as_bytes()].concat());
                 copied = range.end;

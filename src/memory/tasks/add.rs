@@ -59,31 +59,33 @@ fn series_of(retired: &[String]) -> Option<&String> {
 }
 
 /// What stands around an id in a task's first line, such as `Task ` and `: `.
-struct IdFrame(String, String);
+struct IdFrame {
+    before: String,
+    after: String,
+}
 
 impl IdFrame {
     fn bold() -> Self {
-        Self("**".into(), "** ".into())
+        Self { before: "**".into(), after: "** ".into() }
     }
 
-    /// The frame of `id` in `line`, which starts after the box.
+    /// The frame of `id` in `line`, which starts after the box. A sign or a stroke there is that task's own.
     fn of(line: &str, id: &str) -> Option<Self> {
         let (before, rest) = line.split_once(id)?;
-        let after =
-            &rest[..rest.len() - rest.trim_start_matches(|c| "*.:)]—–- ".contains(c)).len()];
+        let before = before.replace(|c: char| !c.is_alphabetic() && !"*# ".contains(c), "");
+        let after = &rest[..rest.len() - rest.trim_start_matches(|c| "*.:)—–- ".contains(c)).len()];
+        let (close, gap) = after.split_at(after.find(' ').unwrap_or(after.len()));
         // Bold that reaches over the title, or that starts with it, is not the id's.
-        let is_bold = before.contains("**") && after.trim_end().contains("**");
-        let unbold = |text: &str| text.replace('*', "");
-        let frame = match after.split_inclusive(' ').next().filter(|_| is_bold) {
-            Some(close) => Self(before.into(), format!("{close}{}", unbold(&after[close.len()..]))),
-            None => Self(unbold(before), unbold(after)),
-        };
+        let is_bold = before.contains("**") && close.contains("**");
+        let own = |text: &str| if is_bold { text.to_owned() } else { text.replace('*', "") };
+        let before = own(&before).trim_start().replace("** ", "**");
+        let frame = Self { before, after: own(close) + &gap.replace('*', "") };
         let read = label(frame.around(id, "Title").as_bytes())?;
         (read.id == id && read.title == "Title").then_some(frame)
     }
 
     fn around(&self, id: &str, text: &str) -> String {
-        format!("{}{id}{}{text}", self.0, self.1)
+        format!("{}{id}{}{text}", self.before, self.after)
     }
 }
 
@@ -213,7 +215,7 @@ impl Queue<'_> {
         } else {
             self.id_after("T", 1, retired)
         };
-        let part = item(&format!("{lead} [ ]"), &self.numbered(&id, text, 1));
+        let part = item(&format!("{lead} [ ]"), &self.with_id(&id, text, 1));
         Ok((insert_lines(self.bytes, self.place(whole).range.end, part), id))
     }
 
@@ -274,7 +276,7 @@ impl Queue<'_> {
     }
 
     /// `text` after its `id`, which is set off as that of the last task at `depth` is.
-    fn numbered(&self, id: &str, text: &str, depth: usize) -> String {
+    fn with_id(&self, id: &str, text: &str, depth: usize) -> String {
         let is_model = |task: &&WorkItem| task.depth == depth && self.place(task).is_numbered;
         let frame = self.tasks.iter().rfind(is_model).and_then(|model| {
             let TaskSpan { form: TaskForm::Item(_), mark: Mark::Box(inside), .. } =
@@ -291,14 +293,14 @@ impl Queue<'_> {
     }
 
     fn first_item(&self, id: &str, text: &str) -> String {
-        item(&format!("{} {}", bullet(self.bytes), self.open_mark()), &self.numbered(id, text, 0))
+        item(&format!("{} {}", bullet(self.bytes), self.open_mark()), &self.with_id(id, text, 0))
     }
 
     fn after(&self, last: &WorkItem, id: &str, text: &str) -> Vec<u8> {
         let lines = match &self.place(last).form {
             TaskForm::Item(lead) => {
                 let lead = next_number(lead).unwrap_or_else(|| lead.clone());
-                item(&format!("{lead} {}", self.open_mark()), &self.numbered(id, text, 0))
+                item(&format!("{lead} {}", self.open_mark()), &self.with_id(id, text, 0))
             }
             TaskForm::Heading(level) => {
                 format!("\n{} [ ] {id}: {}\n", "#".repeat(*level.min(&6)), heading_text(text))

@@ -75,7 +75,7 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
         let tables: HashSet<_> = stated.filter_map(table).collect();
         found.retain(|found| table(found).is_none_or(|header| tables.contains(&header)));
     }
-    drop_details_of_boxes(&mut found);
+    drop_details_of_boxes(outline, &mut found);
     found.extend(unmarked_headings(live, &found));
     found.sort_by_key(|found| found.node.index);
     let starts: Vec<_> = found.iter().map(|found| found.node.line.start).collect();
@@ -89,13 +89,19 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
     found
 }
 
-/// A heading without a mark, such as `Task 2: Bell`, only describes the box that has the same words.
-fn drop_details_of_boxes(found: &mut Vec<Found<'_, '_>>) {
+/// A heading without a mark, such as `Task 2: Bell`, only describes a box that has the same words and is no part of a task.
+fn drop_details_of_boxes(outline: &Outline<'_>, found: &mut Vec<Found<'_, '_>>) {
     let is_unmarked = |found: &Found<'_, '_>| {
         found.node.level().is_some() && matches!(&found.mark, Mark::Sign(sign) if sign.is_empty())
     };
     if found.iter().any(is_unmarked) {
-        let boxes = found.iter().filter_map(|found| TypedBox::of(found.node));
+        let is_part = |node| {
+            outline
+                .above(node)
+                .any(|above| above.item().is_some() || Label::parse(above.text).is_some())
+        };
+        let nodes = found.iter().map(|found| found.node);
+        let boxes = nodes.filter(|node| !is_part(node)).filter_map(TypedBox::of);
         let boxes: HashSet<_> = boxes.map(|typed| words(typed.text)).collect();
         let has_box = |heading: &[u8]| {
             let title = Label::parse(heading).map(|label| words(label.title.as_bytes()));
@@ -125,7 +131,7 @@ fn mark_in(node: &Node<'_>, text: &[u8]) -> Mark {
 }
 
 fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    if outline.is_title(node) || phase_number(node).is_some() || OVERVIEW.name(head(node.text)) {
+    if outline.is_title(node) || phase_number(node).is_some() {
         return None;
     }
     let stated =
@@ -133,6 +139,7 @@ fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o
             let value = STATUS.value_in(line.text)?;
             Some((ItemState::of_value(value)?, Mark::Value(line.place_of(value))))
         });
+    let stated = stated.filter(|_| !OVERVIEW.name(head(node.text)));
     let (state, mark) = stated.or_else(|| {
         let mark = mark_in(node, node.text);
         let is_task = matches!(mark, Mark::Box(_)) || label(node.text).is_some();

@@ -28,7 +28,7 @@ const FILLERS: Names =
 /// A subject with one of these does not finish what it names.
 const UNFINISHED: Names =
     Names("wip|start|started|begin|partial*|revert*|plan|draft|work on|working on|progress on");
-/// They count among so many first words.
+/// How many words at the start of a subject are searched for those.
 const OPENING_WORDS: usize = 3;
 /// What stands before a number that is an id.
 const NUMBERED: [&str; 4] = ["task ", "step ", "story ", "t"];

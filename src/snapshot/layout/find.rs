@@ -209,7 +209,8 @@ impl Snapshot<'_> {
         Ok(places)
     }
 
-    /// Of several logs of one layout, the first gives way if the work has left it behind for another.
+    /// Of several logs of one layout, the first gives way if the work has left it behind for another
+    /// of the whole repository.
     fn put_log_in_use_first(&self, places: &mut [Place]) -> Result<()> {
         let is_log = |place: &Place| {
             place.holds == [Holds::Log] && place.path.is_literal() && !place.files.is_empty()
@@ -218,7 +219,9 @@ impl Snapshot<'_> {
         let age = |place: &Place| anyhow::Ok(self.work_since(place.path.as_str())?.commits);
         for other in first + 1..places.len() {
             let [old, new] = [&places[first], &places[other]];
-            let is_rival = is_log(new) && !new.is_stub && new.rank == old.rank;
+            let is_of_the_whole =
+                new.base.is_empty() || NOTE_FOLDERS.contains(&&*first_name(&new.base));
+            let is_rival = is_log(new) && !new.is_stub && new.rank == old.rank && is_of_the_whole;
             if is_rival && age(old)? >= age(new)? + LONG_AGO {
                 places.swap(first, other);
             }

@@ -294,7 +294,8 @@ fn a_remark_elsewhere_does_not_excuse_a_cut() {
     let (start, old) = (format!("{TODO}{open}"), format!("{TODO}{open}{later}"));
     let remarked = |text: &str| text.replace("# Oven\n", "# Oven\nTouched last night.\n");
     let pruned = remarked(before(&old, "- [ ] Find"));
-    check("todo.md", &old, &[pruned], &[(remarked(&start), "was cut off")]);
+    let replanned = start.replace("- [ ] Draw", "- [ ] Sand the case\n- [ ] Draw");
+    check("todo.md", &old, &[pruned, replanned], &[(remarked(&start), "was cut off")]);
 }
 
 #[test]

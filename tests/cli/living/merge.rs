@@ -112,7 +112,7 @@ fn a_story_is_missed_however_like_it_the_other_sides_is() {
 
         // A new id or a new title loses nothing.
         for kept in
-            [(4, "Add a door", false), (3, "Hang the door", false)].iter().take(id as usize - 1)
+            [(4, "Add a door to it", false), (3, "Hang a lid", false)].iter().take(id as usize - 1)
         {
             repo.sh("git reset -q --hard HEAD^ && git merge -q --no-commit -s ours side").ok();
             repo.write("prd.json", with(&[(2, "Add a lamp", false), *kept]));

@@ -168,7 +168,7 @@ fn records_left_out(
     let bases: Vec<_> = case.bases(file.path)?.iter().map(|base| parse(base)).collect();
     let others: Vec<_> =
         file.old.iter().filter(|old| ***old != *side).map(|old| parse(old)).collect();
-    let titles = records::left_out(&parse(side), &bases.into(), &others.into(), &parse(&file.new));
+    let titles = records::left_out(&parse(side), &bases, &others, &parse(&file.new));
     let is_left_out = |at: &usize| titles.contains(&*list.all[*at].text.to_str_lossy());
     Ok((0..list.all.len()).filter(is_left_out).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{FileRevision, Loss, PASSAGE, REMARK};
-use crate::memory::living::{Fate, Worth};
+use crate::memory::living::{Fate, StatementForm, Worth, is_start_of};
 
 impl FileRevision<'_> {
     pub(super) fn cut_off(&self) -> Option<Loss> {
@@ -30,9 +30,8 @@ impl FileRevision<'_> {
         }
     }
 
-    /// Whether the new version is the start of the old, byte for byte.
     fn is_only_shorter(&self) -> bool {
-        self.old.bytes.starts_with(self.new.bytes.trim_ascii_end())
+        is_start_of(self.new.bytes, self.old.bytes)
     }
 
     /// The old statements after the last that is kept.
@@ -73,8 +72,12 @@ impl FileRevision<'_> {
         } else {
             let is_much = self.old.size_of(lost.iter().copied()) * 4 > self.old.size_of(self.all());
             // A new date or a remark elsewhere in the file explains nothing.
-            let is_unexplained =
-                self.fresh_words() < REMARK && sections > 0 && content().count() >= PASSAGE;
+            let adds_item = self.fates.fresh.iter().any(|at| self.new.all[*at].is_item());
+            let prose = content().filter(|at| self.old.all[**at].form != StatementForm::Code);
+            let is_unexplained = self.fresh_words() < REMARK
+                && !adds_item
+                && sections > 0
+                && prose.count() >= PASSAGE;
             (sections >= 2 && is_much || is_unexplained) && !self.may_start_over()
         }
     }

@@ -1,0 +1,63 @@
+//! Lessons that stand in a file which the heir does not take, such as a log or a state.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::{Bequest, BequestVersions, Heir};
+use crate::config::Holds;
+use crate::guard::secrets::mask_text;
+use crate::memory::lessons::{self, NewLesson, Scratchpad, Source};
+use crate::memory::trackers::is_json;
+use crate::notebook::{Transaction, today};
+
+impl Bequest<'_> {
+    /// The lessons that the attempt added to another convention's file, and that `result` lacks.
+    pub(super) fn lessons_missing_from(
+        &self,
+        path: &str,
+        versions: &BequestVersions,
+        result: &[u8],
+    ) -> Vec<NewLesson> {
+        let (config, holds) = (&self.tip.config, self.tip.config.holds(path));
+        if config.is_ours(path) || is_json(path) || holds.iter().all(|job| *job == Holds::Rules) {
+            return Vec::new();
+        }
+        let read =
+            if holds == [Holds::Lessons] { Scratchpad::parse } else { Scratchpad::sections_of };
+        let [fork, last, result] = [&*versions.fork, &*versions.last, result].map(read);
+        let known: HashSet<_> = fork.all().chain(result.all()).map(|lesson| &lesson.id).collect();
+        let mut missing = Vec::new();
+        for lesson in last.lessons.iter().filter(|own| !own.superseded && !known.contains(&own.id))
+        {
+            if self.heir != Heir::OtherPlan || lesson.is_lasting() {
+                missing.push(NewLesson::new(
+                    lesson.source.unwrap_or(Source::Own),
+                    mask_text(&lesson.text),
+                ));
+            }
+        }
+        missing
+    }
+}
+
+/// Adds those of `new` to the scratchpad that it does not have.
+pub(super) fn add_lessons(to: &mut Transaction<'_>, mut new: Vec<NewLesson>) -> Result<()> {
+    let old = to.notebook.lesson_file()?;
+    let known: HashSet<_> =
+        Scratchpad::parse(&old).in_force().iter().map(|own| own.id.clone()).collect();
+    new.retain(|lesson| lesson.id().is_some_and(|id| !known.contains(&id)));
+    let path = to.notebook.config.lessons.path.to_string();
+    if new.is_empty() || to.notebook.repo.keeper_of(&path)?.is_some() {
+        // A file here would hide the ignored one that the worktrees share.
+        return new.iter().try_for_each(|lesson| to.notebook.add_lesson(lesson).map(drop));
+    }
+    let today = today()?;
+    to.update(&path, |old| {
+        let mut text = old.map_or_else(|| lessons::skeleton(false).into(), <[u8]>::to_vec);
+        for lesson in &new {
+            text = Scratchpad::parse(&text).with_lesson(lesson, today);
+        }
+        Ok(Some(text))
+    })
+}

@@ -1,0 +1,135 @@
+//! Other conventions' notes over time: units that end, attempts that fail, and files that come later.
+
+use crate::resume_next::with_notes;
+use crate::sandbox::Sandbox;
+
+const PRD: &str = r#"{"userStories": [{"id": "US-1", "title": "Dial", "passes": false}]}"#;
+const PROGRESS: &str =
+    "## Codebase Patterns\n- Use SVG\n\n## 2026-01-02 US-0\n- Set the project up\n";
+
+fn guarded(files: &[(&str, &str)]) -> Sandbox {
+    let repo = with_notes(files);
+    repo.scratch(&["init"]).ok();
+    repo.write("../plan.md", "# Bell\n1. Cast it\n");
+    repo
+}
+
+#[test]
+fn a_turn_that_archives_its_finished_unit_is_checked() {
+    let change =
+        "sed -i 's/\\[ \\]/[x]/' bell/tasks.md; mkdir archive; mv bell archive/2026-01-02-bell";
+    let plan =
+        "sed -i 's/\\[ \\]/[x]/' active/bell.md; mkdir completed; mv active/bell.md completed";
+    for (path, text, agent) in [
+        (
+            "openspec/changes/bell/tasks.md",
+            "- [ ] 1.1 Ring\n",
+            format!("cd openspec/changes; {change}"),
+        ),
+        (
+            "docs/exec-plans/active/bell.md",
+            "# Bell\n## Progress\n- [x] Cast\n- [ ] Ring\n",
+            format!("cd docs/exec-plans; {plan}"),
+        ),
+    ] {
+        for (check, code, reason) in [("true", 0, "done"), ("false", 1, "strayed")] {
+            let repo = guarded(&[(path, text)]);
+            let ran = repo.scratch(&[
+                "run", "--json", "--commit", "--check", check, "--", "sh", "-c", &agent,
+            ]);
+            ran.exits(code).says(&format!("\"{reason}\""));
+            assert_eq!(repo.sh("git status --porcelain").stdout.is_empty(), code == 0);
+        }
+    }
+}
+
+#[test]
+fn a_commit_to_one_unit_names_no_task_of_another() {
+    let repo = guarded(&[
+        ("specs/001-dial/tasks.md", "- [ ] T001 Draw the face\n"),
+        ("specs/002-bell/tasks.md", "- [ ] T001 Pick a sound\n- [ ] T002 Ring\n"),
+    ]);
+    let agent = "touch a.py; git scratch task done T001 --evidence drawn";
+    repo.scratch(&["run", "--work", "001", "--commit", "--", "sh", "-c", agent]).ok();
+    repo.scratch(&["resume", "--work", "002"]).says("# Next: task T001");
+}
+
+#[test]
+fn a_tick_with_a_remark_closes_the_item_of_the_turn() {
+    let repo = guarded(&[("tasks/todo.md", "- [ ] Draw the dial\n")]);
+    let agent = "echo '- [x] Draw the dial (see a.py)' > tasks/todo.md";
+    repo.scratch(&["run", "--commit", "--", "sh", "-c", agent]).ok();
+    repo.sh("git log -1 --format=%s").says("chore: close task");
+}
+
+#[test]
+fn a_retry_keeps_the_lessons_of_a_log_and_of_a_state() {
+    let state = ("memory-bank/activeContext.md", "# Now\nDrawing.\n\n## Learnings\n- Use SVG\n");
+    for files in [
+        [("progress.txt", PROGRESS), ("prd.json", PRD)],
+        [state, ("memory-bank/projectbrief.md", "# Oven\n")],
+    ] {
+        let repo = guarded(&files);
+        repo.scratch(&["start", "--plan", "../plan.md"]).ok();
+        repo.edit(files[0].0, "- Use SVG\n", "- Use SVG\n- Resize before drawing\n");
+        repo.commit("Draw").ok();
+        for _ in 0..2 {
+            repo.scratch(&["retry", "-m", "It sticks"]).ok();
+            let lessons = repo.scratch(&["lesson", "list"]).stdout;
+            assert_eq!([lessons.matches("Resize").count(), lessons.matches("SVG").count()], [1, 1]);
+        }
+    }
+}
+
+#[test]
+fn a_retry_opens_a_step_in_its_status_too() {
+    let plan = "# Oven\n### Phase 1: Dial\n- [ ] Cut\n- **Status:** pending\n";
+    let repo = guarded(&[("task_plan.md", plan)]);
+    repo.scratch(&["start"]).ok();
+    repo.write("task_plan.md", plan.replace("[ ]", "[x]").replace("pending", "complete"));
+    repo.commit("Cut").ok();
+    repo.scratch(&["retry", "-m", "It sticks"]).ok();
+    assert_eq!(repo.read("task_plan.md"), plan);
+}
+
+#[test]
+fn the_unit_of_a_finished_attempt_gives_way_to_open_work() {
+    let repo = guarded(&[("specs/001-dial/tasks.md", "- [ ] T001 Draw the face\n")]);
+    repo.sh("git scratch start --plan ../plan.md && git scratch step done 1 --evidence cast").ok();
+    repo.sh("git scratch finish && git switch -q main && git merge -q -").ok();
+    repo.scratch(&["resume"]).says("Work: 001-dial").says("# Next: task T001");
+}
+
+#[test]
+fn an_attempt_on_a_task_list_is_not_told_to_write_steps() {
+    let repo = guarded(&[("prd.json", PRD), ("progress.txt", PROGRESS)]);
+    assert_eq!(repo.scratch(&["start", "dial", "--plan", "prd.json"]).ok().stderr, "");
+}
+
+#[test]
+fn an_archive_that_is_not_staged_yet_is_no_loss() {
+    let repo = guarded(&[("prd.json", PRD), ("progress.txt", PROGRESS)]);
+    repo.write("progress.txt", "# Ralph Progress Log\n");
+    repo.scratch(&["resume"]).says("was emptied");
+    repo.write("archive/2026-01-02-dial/progress.txt", PROGRESS);
+    assert_eq!(repo.prelude()["warnings"], serde_json::json!([]));
+}
+
+#[test]
+fn doctor_names_notes_that_came_after_init() {
+    let repo = guarded(&[(".planning/STATE.md", "# State\n")]);
+    assert!(!repo.scratch(&["doctor"]).ok().stdout.contains("not guarded"));
+    repo.write(".planning/MILESTONES.md", "# Milestones\n");
+    repo.write(".planning/RETROSPECTIVE.md", "# Retro\n- Never use wav\n");
+    repo.scratch(&["doctor"]).ok().says("not guarded: .planning/RETROSPECTIVE.md;");
+}
+
+#[test]
+fn rotating_leaves_the_sections_that_are_no_entries() {
+    let top = "# Progress\n\n## Next steps\n- Ring\n\n## Lessons\n- Never use wav\n\n";
+    let [old, new] = [10, 11].map(|day| format!("## 2026-01-{day}\n- Did a thing\n\n"));
+    let repo = guarded(&[("PROGRESS.md", &format!("{top}{old}{new}"))]);
+    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
+    assert_eq!(repo.read("PROGRESS.md"), format!("{top}{new}"));
+    repo.commit("Rotate").ok();
+}
