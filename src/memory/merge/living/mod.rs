@@ -5,6 +5,7 @@
 //! changes along. Two rewordings of one line are a conflict, and so are two values for a key of front matter.
 
 mod insertions;
+mod keys;
 mod moves;
 mod nesting;
 mod side;
@@ -17,7 +18,8 @@ use crate::memory::date::WrittenDate;
 use crate::memory::text::{self, in_line_ends_of};
 use insertions::both_insertions;
 use moves::follow_moves;
-use side::{Side, unmarked};
+use nesting::{CODE, NestedLines, unmarked};
+use side::Side;
 
 type Lines<'a> = Vec<&'a [u8]>;
 
@@ -35,13 +37,11 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         [b"---", rest @ ..] => rest.iter().position(|line| *line == b"---").map_or(0, |at| at + 2),
         _ => 0,
     };
-    let (base, [ours, theirs]) = without_moves(base, [&ours, &theirs]);
-    let depths = nesting::depths(&base);
-    let parents = nesting::parents(&base, &depths);
+    let (base, [ours, theirs]) = without_moves(base, [ours, theirs]);
     let mut merged = Vec::new();
     let mut write = |line: &[u8]| merged.extend(line.iter().chain(b"\n"));
     for (at, (our_run, their_run)) in ours.inserted.iter().zip(&theirs.inserted).enumerate() {
-        let inserted = both_insertions(our_run, their_run, depths.get(at) == Some(&nesting::CODE));
+        let inserted = both_insertions(our_run, their_run, base.depths.get(at) == Some(&CODE));
         let mut keys = HashSet::new();
         if at < front_matter
             && !inserted.iter().filter_map(|line| key(line)).all(|key| keys.insert(key))
@@ -49,8 +49,8 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
             return None;
         }
         inserted.into_iter().for_each(&mut write);
-        let Some(was) = base.get(at) else { break };
-        let (line, keeper, remover) = match (ours.lines[at], theirs.lines[at]) {
+        let Some(was) = base.lines.get(at) else { break };
+        let (line, keeper, remover) = match (ours.line(at), theirs.line(at)) {
             (Some(our), Some(their)) => {
                 write(&both_edits(was, our, their)?);
                 continue;
@@ -62,11 +62,12 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         if line != *was && remover.is_rewritten[at] {
             return None;
         }
-        // A line that one side changed was not the other's to remove. Nor was one that went with its
-        // section there and stands under another here, since a new entry may have the lines of an old one.
-        let went_with = parents[at].filter(|parent| remover.lines[*parent].is_none());
-        if line != *was || went_with.is_some_and(|parent| keeper.parents[at] != Some(base[parent]))
-        {
+        // A line that one side changed was not the other's to remove. That holds for the lines under a
+        // changed one too, since a new entry may stand where a pruned one did, and repeat some of its lines.
+        let removed_parent = base.parents[at].filter(|parent| remover.line(*parent).is_none());
+        let has_new_parent = removed_parent
+            .is_some_and(|parent| keeper.parent_of(at).map(unmarked) != Some(base.text(parent)));
+        if line != *was || has_new_parent {
             write(line);
         }
     }
@@ -74,13 +75,14 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// The base and what each side did to it, once all three have each line where a side has moved it.
-fn without_moves<'a>(mut base: Lines<'a>, sides: [&Lines<'a>; 2]) -> (Lines<'a>, [Side<'a>; 2]) {
-    let mut sides = sides.map(|side| Side::of(&base, side));
+fn without_moves<'a>(base: Lines<'a>, sides: [Lines<'a>; 2]) -> (NestedLines<'a>, [Side<'a>; 2]) {
+    let mut base = NestedLines::new(base);
+    let mut sides = sides.map(|side| Side::of(&base, NestedLines::new(side)));
     for (mover, other) in [(0, 1), (1, 0)] {
-        if let Some((moved_base, moved_other)) = follow_moves(&base, &sides[mover], &sides[other]) {
-            base = moved_base;
-            sides[mover] = Side::of(&base, &sides[mover].text);
-            sides[other] = Side::of(&base, &moved_other);
+        if let Some([moved_base, moved_other]) = follow_moves(&base, &sides[mover], &sides[other]) {
+            base = NestedLines::new(moved_base);
+            sides[mover] = Side::of(&base, NestedLines::new(sides[mover].own.lines.clone()));
+            sides[other] = Side::of(&base, NestedLines::new(moved_other));
         }
     }
     (base, sides)

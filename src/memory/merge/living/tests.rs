@@ -97,6 +97,22 @@ fn a_line_that_is_written_again_elsewhere_has_not_moved() {
 }
 
 #[test]
+fn a_renamed_heading_keeps_the_lines_that_have_twins_elsewhere() {
+    let base = "## Search\nStatus: todo\n- [ ] Review\n- Index\n## Login\nStatus: todo\n- [ ] Review\n- Form\n";
+    let renamed = |text: &str| text.replace("Login", "Sign-in");
+    for changed in [
+        base.replace("[ ] Review\n- Form", "[x] Review\n- Form"),
+        base.replace("- [ ] Review\n- Form", "- Form"),
+        base.replace("Login\nStatus: todo", "Login\nStatus: done"),
+    ] {
+        merges_both_ways([base, &renamed(base), &changed], &renamed(&changed));
+    }
+    let [done, blocked] = ["done", "blocked"]
+        .map(|status| base.replace("Login\nStatus: todo", &format!("Login\nStatus: {status}")));
+    assert_eq!(merge(base.as_bytes(), renamed(&done).as_bytes(), blocked.as_bytes()), None);
+}
+
+#[test]
 fn additions_that_only_look_alike_both_stay_whole() {
     for (ours, theirs, end) in [
         ("== 2 ==\n## Done\n- a\n", "== 3 ==\n## Done\n- b\n", ""),
