@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::is_start_of;
 use crate::memory::markdown::Heading;
 use crate::memory::text::{self, Line, filled_lines};
 use crate::memory::units::{Pieces, follow_lines, line_units};
@@ -12,6 +13,11 @@ pub fn put_back(current: &[u8], old: &[u8], lost: &HashSet<usize>) -> Vec<u8> {
     let (mark, current) = text::split_mark(current);
     let old = text::split_mark(old).1;
     let [was, is]: [Vec<_>; 2] = [old, current].map(|bytes| filled_lines(bytes).collect());
+    if is_start_of(current, old)
+        && was[is.len().min(was.len())..].iter().all(|line| lost.contains(&line.number))
+    {
+        return [mark, old].concat();
+    }
     let (old_units, units) = (line_units(old, &was), line_units(current, &is));
     let places = follow_lines(&old_units, &units);
     let mut is_old = vec![false; is.len()];

@@ -276,7 +276,9 @@ fn is_made_whole(path: &str, old: &str, new: &str) {
 fn a_cut_is_found_and_mended_wherever_it_falls() {
     let design = "# Oven\nThe oven keeps its time in whole seconds,\nand rings a bell when that is up.\n\
                   It has one dial.\n```sh\nmake dial\nmake bell\n```\n## Rollback\nTurn the flag off.\n";
-    for end in ["a bell when", "It has", "make bell", "ke bell", "```\n##", "## Rollback"] {
+    for end in
+        ["a bell when", "It has", ".\n```sh", "make bell", "ke bell", "```\n##", "## Rollback"]
+    {
         is_made_whole("design.md", design, before(design, end));
     }
     let issue = |(id, status)| {
