@@ -4,9 +4,9 @@
 use anyhow::Result;
 
 use super::{ActivePlan, Record, State};
-use crate::config::{Config, file_name, is_under};
+use crate::config::{Config, file_name};
 use crate::error::Problem;
-use crate::git::{Listing, Select};
+use crate::git::Select;
 use crate::memory::entry::{Event, Field};
 use crate::memory::text::same_text;
 use crate::snapshot::Snapshot;
@@ -40,7 +40,7 @@ impl FinishedPlan {
             return Ok(None);
         }
         let committed = notes.entry(&plan.path)?.map(|entry| entry.id);
-        for (path, entry) in archive_files(notes)? {
+        for (path, entry) in notes.archive_listing()? {
             let is_copy = match committed {
                 Some(id) => entry.id == id,
                 None => {
@@ -55,16 +55,6 @@ impl FinishedPlan {
         }
         Ok(None)
     }
-}
-
-fn archive_files(notes: &Snapshot<'_>) -> Result<Listing> {
-    let archive = &*notes.config.archive;
-    notes.listing(Select {
-        folder: &|folder| {
-            folder == archive || is_under(folder, archive) || is_under(archive, folder)
-        },
-        file: &|path| is_under(path, archive),
-    })
 }
 
 fn log_beside(notes: &Snapshot<'_>, path: &str) -> Result<Vec<Record>> {

@@ -9,6 +9,7 @@ use super::{State, name_some};
 use crate::error::fail;
 use crate::memory::items::{ItemKind, WorkItem, find_item, id_in, next_ready, order_warnings};
 use crate::memory::label::{ItemState, words};
+use crate::memory::trackers::Tracker;
 use crate::snapshot::TaskList;
 
 /// The task lists, as the log leaves them.
@@ -65,6 +66,12 @@ impl State<'_> {
 
     pub(super) fn list_of(&self, task: &WorkItem) -> Option<&TaskList> {
         self.lists_at(task.list.as_deref()).find(|list| find_same(&list.tasks, task).is_some())
+    }
+
+    /// The program that alone may change `item`.
+    pub fn owner_of(&self, item: &WorkItem) -> Option<Tracker> {
+        let list = self.list_of(item).filter(|_| item.kind == ItemKind::Task)?;
+        list.tracker.filter(|tracker| *tracker != Tracker::Passes)
     }
 
     /// The steps, or the tasks of the list that has `item`.

@@ -1,5 +1,7 @@
 //! Writing to the log: one entry more, or old entries moved to the archive.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -11,6 +13,7 @@ use crate::guard::secrets;
 use crate::memory::canon;
 use crate::memory::entry::{Draft, Entry};
 use crate::memory::log::{EMPTY_LOG, Log, Order, is_dated_or_numbered};
+use crate::memory::passage::Topic;
 use crate::memory::text::reject_utf16;
 
 /// Where `log rotate` puts old entries.
@@ -92,17 +95,15 @@ impl Notebook {
     }
 
     /// Moves all but the newest `keep` entries to a new archive file. Entries that hold canon stay,
-    /// and so do the undated sections among the dated entries of a working file, such as "Next steps".
+    /// and so do a working file's sections such as "Next steps".
     pub fn rotate_log(&self, keep: usize) -> Result<Rotation> {
         let writer = self.lock()?;
         let bytes = self.log_text()?;
         let log = self.notes()?.parse_log(&self.config.log.path, &bytes);
         let regions = canon::regions(&bytes);
-        let mut entries = log.entries.clone();
-        if self.config.log.policy.is_for_working_files() && entries.iter().any(is_dated_or_numbered)
-        {
-            entries.retain(is_dated_or_numbered);
-        }
+        let is_working_file = self.config.log.policy.is_for_working_files();
+        let entries =
+            if is_working_file { without_sections(&log.entries) } else { log.entries.clone() };
         let old = entries[..entries.len().saturating_sub(keep)].iter().filter(|entry| {
             let next = regions.partition_point(|region| region.end <= entry.start);
             regions.get(next).is_none_or(|region| region.start >= entry.range().end)
@@ -147,6 +148,18 @@ impl Notebook {
             file_name(&self.config.log.path)
         ))
     }
+}
+
+/// `entries` without the undated ones that have a known name. A name that comes again belongs to a session.
+fn without_sections<'a>(entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
+    let mut uses: HashMap<_, usize> = HashMap::new();
+    entries.iter().for_each(|entry| *uses.entry(entry.heading).or_default() += 1);
+    let is_section = |entry: &Entry<'_>| {
+        uses[entry.heading] == 1
+            && !is_dated_or_numbered(entry)
+            && Topic::of(entry.heading).is_some()
+    };
+    entries.iter().copied().filter(|entry| !is_section(entry)).collect()
 }
 
 /// `bytes` without `entries`, which are some of its own.

@@ -24,13 +24,22 @@ pub struct ArchivedTasks {
 
 /// The refusal to make a change that is for a tracker's own program to make.
 pub fn refuse_for(tracker: Tracker, path: &str, change: TrackerChange<'_>) -> anyhow::Error {
-    let message = format!("{path} has a format of its own, and was left as it is");
-    Problem::refusal(message).hint(tracker.advice(change)).into()
+    refuse_with(path, tracker.advice(change))
+}
+
+fn refuse_with(path: &str, advice: String) -> anyhow::Error {
+    Problem::refusal(format!("{path} has a format of its own, and was left as it is"))
+        .hint(advice)
+        .into()
+}
+
+fn how_to_add(tracker: Tracker) -> String {
+    tracker.advice(TrackerChange::Add)
 }
 
 impl Notebook {
-    /// The path of the task file, if that is Markdown to which commands may make `change`.
-    fn own_task_path(&self, change: TrackerChange<'_>) -> Result<&str> {
+    /// The path of the task file, if that is Markdown which commands may change. `advice` is for another program's list.
+    fn own_task_path(&self, advice: fn(Tracker) -> String) -> Result<&str> {
         let path = &self.config.tasks.path;
         if path.is_per_work() {
             refuse!("there is no unit of work yet for {path}"; "create its folder and file first");
@@ -38,7 +47,7 @@ impl Notebook {
         let lists = self.notes()?.task_lists();
         let list = lists.first();
         if let Some((tracker, list)) = list.and_then(|list| Some((list.tracker?, list))) {
-            return Err(refuse_for(tracker, &list.path, change));
+            return Err(refuse_with(&list.path, advice(tracker)));
         }
         if is_json(path) {
             let problem = lists.iter().find_map(|list| list.problem.clone());
@@ -56,7 +65,7 @@ impl Notebook {
         }
         let text = skeleton(goal, never, exit);
         refuse_in("the task file", &text)?;
-        let (writer, path) = (self.lock()?, self.own_task_path(TrackerChange::Add)?);
+        let (writer, path) = (self.lock()?, self.own_task_path(how_to_add)?);
         if !self.read(path)?.unwrap_or_default().trim_ascii().is_empty() {
             refuse!(
                 "{path} exists and was left as it is"; "add to it with `git scratch task add TEXT`"
@@ -73,7 +82,7 @@ impl Notebook {
         for text in [Some(&new.text), new.phase.as_ref(), new.exit.as_ref()].into_iter().flatten() {
             refuse_in("the task", text)?;
         }
-        let (writer, path) = (self.lock()?, self.own_task_path(TrackerChange::Add)?);
+        let (writer, path) = (self.lock()?, self.own_task_path(how_to_add)?);
         let old = self.read(path)?.unwrap_or_else(|| b"# Tasks\n".to_vec());
         // An id that the log or a commit names must not come to mean another task.
         let mut retired = Vec::new();
@@ -158,7 +167,8 @@ impl Notebook {
 
     /// Copies the file to the archive, and leaves canon and the unfinished work in its place.
     pub fn archive_tasks(&self) -> Result<ArchivedTasks> {
-        let (writer, path) = (self.lock()?, self.own_task_path(TrackerChange::Archive)?);
+        let advice = |_| "its finished tasks may stay, since `resume` passes over them".to_owned();
+        let (writer, path) = (self.lock()?, self.own_task_path(advice)?);
         let old = self.read(path)?.with_context(|| format!("there is no {path} to archive"))?;
         let queue = Queue::parse(&old);
         let bytes = queue.unfinished()?;

@@ -1,10 +1,11 @@
-//! The units of work that another tool has put away.
+//! The units of work that were put away, by us or by another tool.
 
 use anyhow::Result;
 
 use super::layout::{is_about_its_folder, is_dated};
 use super::{Snapshot, TaskList};
-use crate::git::Select;
+use crate::config::is_under;
+use crate::git::{Listing, Select};
 
 const STORES: [&str; 3] = ["archive", "completed", "done"];
 /// What lists the steps of a unit that has a folder.
@@ -27,6 +28,17 @@ fn date_of(path: &str) -> Option<&str> {
 }
 
 impl Snapshot<'_> {
+    /// The committed files of our own archive.
+    pub fn archive_listing(&self) -> Result<Listing> {
+        let archive = &*self.config.archive;
+        self.listing(Select {
+            folder: &|folder| {
+                folder == archive || is_under(folder, archive) || is_under(archive, folder)
+            },
+            file: &|path| is_under(path, archive),
+        })
+    }
+
     /// The steps of the unit with the latest date in its name or, where that does not tell, of the one that
     /// was committed last.
     pub fn last_archived_list(&self) -> Result<Option<TaskList>> {

@@ -1,14 +1,14 @@
 //! The units of work at one version: their files, their open work, and when each changed.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::layout::{is_about_its_folder, is_dated};
 use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
-use crate::config::{Holds, WorkReason, file_name, is_under};
+use crate::config::{Holds, WorkReason, file_name};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
 use crate::memory::label::{ItemState, STATUS, numbers_in};
@@ -34,7 +34,7 @@ struct WorkUnit {
     /// 0 if it has changes that are not committed. Else its last commit's place among those that
     /// changed any unit, from 1. `None` if that lies further back than was read.
     age: Option<usize>,
-    /// It holds only the plan of an attempt, and that has finished.
+    /// It holds only a plan, of which `finish` has put a copy in the archive.
     is_finished: bool,
 }
 
@@ -94,9 +94,14 @@ impl Units {
         for unit in units.values_mut() {
             unit.read_steps(notes, &committed)?;
         }
-        for name in finished_attempts(notes)? {
-            let unit = units.get_mut(&name).filter(|unit| unit.steps == Some(Holds::Plan));
-            unit.into_iter().for_each(|unit| unit.is_finished = true);
+        let archived: HashSet<_> =
+            notes.archive_listing()?.into_values().map(|entry| entry.id).collect();
+        let is_archived =
+            |path: &String| committed.get(path).is_some_and(|entry| archived.contains(&entry.id));
+        for unit in
+            units.values_mut().filter(|unit| unit.steps == Some(Holds::Plan) && unit.age.is_none())
+        {
+            unit.is_finished = unit.files.iter().all(is_archived);
         }
         let mut units = Self(units);
         units.find_ages(notes)?;
@@ -264,18 +269,6 @@ impl WorkUnit {
         }
         Ok(())
     }
-}
-
-/// The last part of each finished attempt's name, which `start` gives to a new unit. Only `finish` archives a log.
-fn finished_attempts(notes: &Snapshot<'_>) -> Result<Vec<String>> {
-    let (archive, log) = (&*notes.config.archive, file_name(&notes.config.log.path));
-    let logs = notes.committed_files(Select {
-        folder: &|folder| {
-            folder == archive || is_under(folder, archive) || is_under(archive, folder)
-        },
-        file: &|path| is_under(path, archive) && file_name(path) == log,
-    })?;
-    Ok(logs.iter().filter_map(|path| path.rsplit('/').nth(1)).map(str::to_owned).collect())
 }
 
 /// The steps of `plan`, if some line gives a status as done. Most plans have none, and are not parsed.

@@ -18,7 +18,7 @@ use crate::memory::text::{decode, split_mark};
 /// Carries `--work`, also to the commands that an agent runs in a loop.
 pub const ASKED_WORK: &str = "GIT_SCRATCH_WORK";
 
-/// Set by the loop, which has found that unit. Once a turn has archived it, no unit is active.
+/// Set by the loop, which has found that unit. Once a turn has moved it away, no unit is active.
 pub const KEPT_WORK: &str = "GIT_SCRATCH_KEPT_WORK";
 
 type ChosenWork = (String, WorkReason);
@@ -49,7 +49,7 @@ impl Snapshot<'_> {
         let Some(asked) = asked else { return self.for_work(None) };
         let units = Units::of(&self)?;
         if std::env::var(KEPT_WORK).is_ok_and(|kept| kept == asked)
-            && self.is_put_away(&asked, &units)
+            && self.is_gone_from_disk(&asked, &units)
         {
             return Ok(self);
         }
@@ -72,7 +72,7 @@ impl Snapshot<'_> {
         self.for_work(name.as_deref())
     }
 
-    fn is_put_away(&self, name: &str, units: &Units) -> bool {
+    fn is_gone_from_disk(&self, name: &str, units: &Units) -> bool {
         let is_gone = |path: &String| matches!(self.on_disk(path), Ok(None));
         self.is_work_tree() && !self.is_sparse() && units.files_of(name).iter().all(is_gone)
     }

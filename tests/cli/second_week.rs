@@ -63,6 +63,20 @@ fn a_tick_with_a_remark_closes_the_item_of_the_turn() {
 }
 
 #[test]
+fn the_loop_takes_no_other_tick_for_that_of_its_item() {
+    let repo = guarded(&[("tasks/todo.md", "- [x] Add login tests\n- [ ] Add login\n")]);
+    let agent = "sed -i 's/Add login$/Add a page for login/' tasks/todo.md";
+    repo.scratch(&["run", "--max-turns", "1", "--", "sh", "-c", agent]).says("still open");
+
+    let [bell, dial] = ["bell", "dial"].map(|name| format!("openspec/changes/{name}/tasks.md"));
+    let repo = guarded(&[(&bell, "- [ ] 1.1 Run tests\n"), (&dial, "- [ ] 1.1 Run tests\n")]);
+    let agent = "cd openspec/changes; mkdir archive; mv bell archive; echo '- [x] 1.1 Run tests' > dial/tasks.md";
+    repo.scratch(&["run", "--work", "bell", "--", "sh", "-c", agent])
+        .exits(1)
+        .says("without being closed");
+}
+
+#[test]
 fn a_retry_keeps_the_lessons_of_a_log_and_of_a_state() {
     let state = ("memory-bank/activeContext.md", "# Now\nDrawing.\n\n## Learnings\n- Use SVG\n");
     for files in [
@@ -98,6 +112,8 @@ fn the_unit_of_a_finished_attempt_gives_way_to_open_work() {
     repo.sh("git scratch start --plan ../plan.md && git scratch step done 1 --evidence cast").ok();
     repo.sh("git scratch finish && git switch -q main && git merge -q -").ok();
     repo.scratch(&["resume"]).says("Work: 001-dial").says("# Next: task T001");
+    repo.sh("echo '2. Hang it' | tee -a specs/plan-*/plan.md && git commit -qam More").ok();
+    repo.scratch(&["resume"]).says("Work: plan-");
 }
 
 #[test]
@@ -127,9 +143,18 @@ fn doctor_names_notes_that_came_after_init() {
 #[test]
 fn rotating_leaves_the_sections_that_are_no_entries() {
     let top = "# Progress\n\n## Next steps\n- Ring\n\n## Lessons\n- Never use wav\n\n";
-    let [old, new] = [10, 11].map(|day| format!("## 2026-01-{day}\n- Did a thing\n\n"));
+    let [old, new] =
+        [10, 11].map(|day| format!("## 2026-01-{day}\n- Did a thing\n\n## Decisions\n- One\n\n"));
     let repo = guarded(&[("PROGRESS.md", &format!("{top}{old}{new}"))]);
-    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
+    repo.scratch(&["log", "rotate", "--keep", "2"]).ok();
     assert_eq!(repo.read("PROGRESS.md"), format!("{top}{new}"));
     repo.commit("Rotate").ok();
+}
+
+#[test]
+fn a_trackers_tasks_are_left_to_its_own_commands() {
+    let issue = r#"{"id":"o-1","title":"Ring the bell","status":"blocked"}"#;
+    let repo = guarded(&[(".beads/issues.jsonl", issue)]);
+    repo.scratch(&["status"]).says("bd update o-1 --status open");
+    repo.scratch(&["task", "archive"]).refused().says("its finished tasks may stay");
 }

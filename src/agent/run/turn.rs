@@ -8,7 +8,7 @@ use super::context::AgentRun;
 use super::instruction::instruction;
 use super::judge::judge_turn;
 use super::outcome::{News, Stop, StopCause, Turn, in_words};
-use super::work::{Worklist, find_again};
+use super::work::Worklist;
 use crate::attempt::{self, LogNote, Record};
 use crate::config::file_name;
 use crate::error::fail;
@@ -118,7 +118,7 @@ impl Loop<'_> {
         if let Some(stop) = self.at_dropped_work(before, &after, &items) {
             return Ok(Some(stop));
         }
-        let is_stuck = find_again(&items, &turn.item).is_some_and(|now| !is_settled(now));
+        let is_stuck = before.find_in(&items, &turn.item).is_some_and(|now| !is_settled(now));
         let due = self.checks.due(&items);
         let checked = self.checks.run(&mut self.context, &due)?;
         let all_held = checked.failure.is_none()
@@ -127,7 +127,7 @@ impl Loop<'_> {
         if !all_held {
             items = self.worklist()?.items_since(before, &changed, notebook)?;
         }
-        turn.item = find_again(&items, &turn.item).unwrap_or(&turn.item).clone();
+        turn.item = before.find_in(&items, &turn.item).unwrap_or(&turn.item).clone();
         if all_held && due.iter().any(|item| item.name() == turn.item.name()) {
             turn.item.closed_by = Some(ClosedBy::Check);
         }

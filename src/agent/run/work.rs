@@ -49,14 +49,6 @@ pub fn find_again<'i>(items: &'i [WorkItem], item: &WorkItem) -> Option<&'i Work
         .or_else(|| {
             items.iter().find(has_id).filter(|other| other.list.is_none() || item.list.is_none())
         })
-        .or_else(|| with_a_remark(items, item))
-}
-
-/// The only one of `items` whose title is that of `item` and more. An id that is made from the words changes with them.
-fn with_a_remark<'i>(items: &'i [WorkItem], item: &WorkItem) -> Option<&'i WorkItem> {
-    let title = format!("{} ", item.title);
-    let mut longer = items.iter().filter(|other| other.title.starts_with(&title));
-    longer.next().filter(|_| longer.next().is_none() && !item.text.contains(&item.id))
 }
 
 pub struct Worklist {
@@ -206,7 +198,10 @@ impl Worklist {
     ) -> Result<Vec<WorkItem>> {
         let mut paths: BTreeSet<_> = self.archive.difference(&earlier.archive).collect();
         if !self.is_finished && !notebook.root.join(&earlier.path).exists() {
-            paths.extend(changed.iter().filter(|path| file_name(path) == file_name(&earlier.path)));
+            let is_put_away = |path: &&String| {
+                path.ends_with(file_name(&earlier.path)) && notebook.config.holds(path).is_empty()
+            };
+            paths.extend(changed.iter().filter(is_put_away));
         }
         let mut items = self.items.clone();
         for path in paths {
@@ -218,6 +213,16 @@ impl Worklist {
             items.extend(put_away.into_iter().filter(WorkItem::is_closed));
         }
         Ok(items)
+    }
+
+    /// `item` among the `later` ones. A remark behind its title changes an id that is made from the words.
+    pub fn find_in<'i>(&self, later: &'i [WorkItem], item: &WorkItem) -> Option<&'i WorkItem> {
+        let has_remark = |other: &&WorkItem| {
+            let remark = other.title.strip_prefix(&item.title);
+            remark.is_some_and(|remark| !remark.starts_with(char::is_alphanumeric))
+                && self.items.iter().all(|old| old.title != other.title)
+        };
+        find_again(later, item).or_else(|| later.iter().find(has_remark))
     }
 
     /// An unfinished item that `later` lacks, unless as many came as went: that is rewording.
@@ -234,7 +239,8 @@ impl Worklist {
         if self.is_done && self.problem.is_none() {
             let skipped = self.items.len() - self.done().count();
             let reason = match skipped {
-                _ if path.contains(WORK) => format!("no {kind} is left in the unit of work"),
+                // No unit is active once the loop's own is gone.
+                0 if path.contains(WORK) => format!("no {kind} is left in the unit of work"),
                 0 => format!("every {kind} of {path} is done"),
                 _ => format!(
                     "every {kind} of {path} is closed, {} undone",

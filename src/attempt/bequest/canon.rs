@@ -74,10 +74,8 @@ pub(super) fn keep_as_lessons(
     if lines.is_empty() {
         return Ok(());
     }
-    add_lessons(
-        to,
-        lines.iter().map(|line| NewLesson::new(Source::User, mask_text(line))).collect(),
-    )?;
+    let kept = lines.iter().map(|line| NewLesson::new(Source::User, mask_text(line)));
+    add_lessons(to, &kept.collect::<Vec<_>>())?;
     let path = &to.notebook.config.lessons.path;
     to.warnings.push(format!(
         "some canon of {attempt} needs a new approval to be canon here, so it is kept in {path} as lessons from the user"

@@ -41,21 +41,28 @@ impl Bequest<'_> {
     }
 }
 
-/// Adds those of `new` to the scratchpad that it does not have.
-pub(super) fn add_lessons(to: &mut Transaction<'_>, mut new: Vec<NewLesson>) -> Result<()> {
-    let old = to.notebook.lesson_file()?;
-    let known: HashSet<_> =
-        Scratchpad::parse(&old).in_force().iter().map(|own| own.id.clone()).collect();
-    new.retain(|lesson| lesson.id().is_some_and(|id| !known.contains(&id)));
+/// Adds those of `learned` that the scratchpad does not have, and has never closed.
+pub(super) fn add_unknown(to: &mut Transaction<'_>, mut learned: Vec<NewLesson>) -> Result<()> {
+    if !learned.is_empty() {
+        let old = to.notebook.lesson_file()?;
+        let pad = Scratchpad::parse(&old);
+        let mut known = pad.closed_ids();
+        known.extend(pad.all().map(|own| own.id.clone()));
+        learned.retain(|lesson| lesson.id().is_some_and(|id| known.insert(id)));
+    }
+    if learned.is_empty() { Ok(()) } else { add_lessons(to, &learned) }
+}
+
+pub(super) fn add_lessons(to: &mut Transaction<'_>, new: &[NewLesson]) -> Result<()> {
     let path = to.notebook.config.lessons.path.to_string();
-    if new.is_empty() || to.notebook.repo.keeper_of(&path)?.is_some() {
+    if to.notebook.repo.keeper_of(&path)?.is_some() {
         // A file here would hide the ignored one that the worktrees share.
         return new.iter().try_for_each(|lesson| to.notebook.add_lesson(lesson).map(drop));
     }
     let today = today()?;
     to.update(&path, |old| {
         let mut text = old.map_or_else(|| lessons::skeleton(false).into(), <[u8]>::to_vec);
-        for lesson in &new {
+        for lesson in new {
             text = Scratchpad::parse(&text).with_lesson(lesson, today);
         }
         Ok(Some(text))

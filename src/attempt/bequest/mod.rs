@@ -113,9 +113,7 @@ impl<'a> Bequest<'a> {
                 learned.extend(self.lessons_missing_from(&path, &versions, &result));
             }
         }
-        if !learned.is_empty() {
-            lessons::add_lessons(to, learned)?;
-        }
+        lessons::add_unknown(to, learned)?;
         keep_as_lessons(to, &self.name, unplaced)
     }
 

@@ -69,7 +69,7 @@ impl StartingPlan {
             }
             let first = first.unwrap_or_default();
             if notes.config.plan.policy.is_for_working_files() {
-                bytes = with_steps_as_in(&first, &bytes).into();
+                bytes = with_steps_reopened(&first, &bytes).into();
             }
             bytes = reopened(&active.path, &first, &bytes, None)?.map_or(first, Blob::from);
         }
@@ -78,7 +78,7 @@ impl StartingPlan {
 }
 
 /// `plan` with each step open again, in its status too, that is done and was not in `first`.
-fn with_steps_as_in(first: &[u8], plan: &[u8]) -> Vec<u8> {
+fn with_steps_reopened(first: &[u8], plan: &[u8]) -> Vec<u8> {
     let (before, mut text) = (Plan::parse(first).steps, plan.to_vec());
     for step in Plan::parse(plan).steps.iter().filter(|step| step.state == ItemState::Done) {
         if find_item(&before, &step.id).is_some_and(|then| !then.is_closed()) {

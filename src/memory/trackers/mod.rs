@@ -41,7 +41,6 @@ pub struct Tracked {
 #[derive(Clone, Copy)]
 pub enum TrackerChange<'a> {
     Add,
-    Archive,
     Note(&'a str),
     /// Of the task with this id.
     State(&'a str, ItemState),
@@ -50,14 +49,20 @@ pub enum TrackerChange<'a> {
 impl Tracker {
     /// How to make `change`, as a hint.
     pub fn advice(self, change: TrackerChange<'_>) -> String {
-        use TrackerChange::{Add, Archive, Note, State as Set};
+        match (self, change) {
+            (Self::Passes, TrackerChange::Add) => {
+                "add an object with `\"passes\": false` to it".into()
+            }
+            _ => format!("use `{}`", self.command(change)),
+        }
+    }
+
+    /// The command that makes `change`, or that records it where the list cannot.
+    pub fn command(self, change: TrackerChange<'_>) -> String {
+        use TrackerChange::{Add, Note, State as Set};
         let word = |id: &str| shlex::try_quote(id).unwrap_or_default().into_owned();
         let name = |state: ItemState, names: [&'static str; 5]| names[state as usize];
-        let command = match (self, change) {
-            (Self::Passes, Add) => return "add an object with `\"passes\": false` to it".into(),
-            (_, Archive) => {
-                return "its finished tasks may stay, since `resume` passes over them".into();
-            }
+        match (self, change) {
             (Self::Passes, _) => "git scratch log add TEXT".into(),
             (Self::Beads, Add) => "bd create TITLE".into(),
             (Self::Beads, Note(id)) => format!("bd update {} --notes TEXT", word(id)),
@@ -87,8 +92,7 @@ impl Tracker {
                 let status = name(state, ["'To Do'", "'In Progress'", "", "Done", ""]);
                 format!("backlog task edit {} -s {status}", word(id))
             }
-        };
-        format!("use `{command}`")
+        }
     }
 }
 

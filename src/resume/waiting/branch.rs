@@ -12,6 +12,7 @@ use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
 use crate::memory::plan::Plan;
 use crate::memory::text::{count, one_line, same_text};
+use crate::memory::trackers::TrackerChange;
 use crate::notebook::recent_findings;
 use crate::resume::human::waits_for_answer;
 use crate::resume::{from_current_folder, shell_word};
@@ -106,12 +107,11 @@ impl Branch<'_> {
             let why = item.blocked.as_deref().unwrap_or("no reason was given");
             let reopen =
                 format!("scratch {} reopen {} -m WHY", item.kind, shell_word(&item.name()));
-            self.waiting(
-                WaitingKind::Blocked,
-                &item.id,
-                &format!("{item}: {why}"),
-                self.place.git(&reopen),
-            )
+            let owner = state.owner_of(item);
+            let change = TrackerChange::State(&item.id, ItemState::Open);
+            let command =
+                owner.map_or_else(|| self.place.git(&reopen), |owner| owner.command(change));
+            self.waiting(WaitingKind::Blocked, &item.id, &format!("{item}: {why}"), command)
         };
         Ok(blocked.into_iter().map(waiting).collect())
     }
