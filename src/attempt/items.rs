@@ -70,8 +70,7 @@ impl State<'_> {
 
     /// The program that alone may change `item`.
     pub fn owner_of(&self, item: &WorkItem) -> Option<Tracker> {
-        let list = self.list_of(item).filter(|_| item.kind == ItemKind::Task)?;
-        list.tracker.filter(|tracker| *tracker != Tracker::Passes)
+        self.list_of(item).filter(|_| item.kind == ItemKind::Task)?.owner()
     }
 
     /// The steps, or the tasks of the list that has `item`.

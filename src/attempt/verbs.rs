@@ -217,8 +217,8 @@ impl State<'_> {
     pub fn require_closable(&self, kind: ItemKind, id: &str) -> Result<()> {
         let item = self.require_item(kind, id)?;
         let (id, list) = (&item.id, self.list_of(item).filter(|_| kind == ItemKind::Task));
-        match list.and_then(|list| Some((list.tracker?, &list.path))) {
-            None | Some((Tracker::Passes, _)) => Ok(()),
+        match list.and_then(|list| Some((list.owner()?, &list.path))) {
+            None => Ok(()),
             Some((tracker, path)) => {
                 Err(refuse_for(tracker, path, TrackerChange::State(id, ItemState::Done)))
             }

@@ -28,6 +28,11 @@ pub struct TaskList {
 }
 
 impl TaskList {
+    /// The program that alone may change its tasks.
+    pub fn owner(&self) -> Option<Tracker> {
+        self.tracker.filter(|tracker| *tracker != Tracker::Passes)
+    }
+
     /// One file. `tag` picks one of Task Master's lists.
     pub fn parse(path: &str, bytes: &[u8], tag: Option<&str>) -> Result<Self> {
         Ok(if trackers::is_json(path) {

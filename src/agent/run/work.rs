@@ -151,7 +151,7 @@ impl Worklist {
             items: all_items(kind, state),
             next: state.next_of(kind).cloned(),
             is_done: state.is_done(kind),
-            owner: list.and_then(|list| list.tracker).filter(|owner| *owner != Tracker::Passes),
+            owner: list.and_then(|list| list.owner()),
             problem: problem.map(|error| error.to_string()),
             branch: state.notes.branch.clone(),
             is_finished: state.is_finished,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::mend::Mender;
 use crate::git::Blob;
 use crate::guard::rules::Remedy;
-use crate::guard::{Finding, Quote};
+use crate::guard::{Finding, Quote, secrets};
 use crate::memory::blocks::{Tally, surplus};
 use crate::memory::living;
 use crate::memory::living::records::{self, JsonFormat};
@@ -24,9 +24,10 @@ impl Mender<'_> {
     ) -> Result<()> {
         let path = &*finding.path;
         let current = self.files.get(path)?.unwrap_or_default();
-        let lost = still_lost(finding, after, &current);
+        let (missed, gone_too) = (&finding.harm.lost, gone_with(finding, old, after));
+        let lost = still_lost(missed.iter().chain(&gone_too), after, &current);
         let lines = count(lost.len(), "line");
-        if lost.is_empty() {
+        if still_lost(missed.iter(), after, &current).is_empty() {
             Ok(())
         } else if self.to_archive {
             let place = self.notebook.free_archive_path(path)?;
@@ -54,8 +55,18 @@ impl Mender<'_> {
             self.overwritten.insert(path.to_owned());
             self.set(path, Some(whole.clone()), "restored its last version that parses".into())?;
         }
-        let (current, remedy) =
-            (self.files.get(path)?, Remedy::RecordsBack(format, titles.to_vec()));
+        let current = self.files.get(path)?;
+        let mut titles = titles.to_vec();
+        // A cut takes finished records too, which nobody meant to prune.
+        if let Some(start) = current.as_ref().filter(|bytes| living::is_start_of(bytes, &whole)) {
+            let [all, held] = [&whole[..], start]
+                .map(|bytes| records::titles(&format.parse(bytes).unwrap_or_default()));
+            if titles.iter().any(|title| all.contains(title) && !held.contains(title)) {
+                titles.retain(|title| !all.contains(title));
+                titles.extend(all.difference(&held).cloned());
+            }
+        }
+        let (titles, remedy) = (&titles[..], Remedy::RecordsBack(format, titles.clone()));
         let mended = current.as_ref().filter(|_| !self.to_archive);
         match mended.and_then(|bytes| with_records_back(format, bytes, old, titles)) {
             Some(bytes) if self.ask(path, Some(&bytes), |later| later.has(&remedy))? => {
@@ -78,11 +89,25 @@ impl Mender<'_> {
     }
 }
 
-/// The lines that `finding` lost, less those that came back between `after` and `current`.
-fn still_lost<'a>(finding: &'a Finding, after: &[u8], current: &[u8]) -> Vec<&'a Quote> {
+/// The lines that went with those of `finding`. A secret stays gone.
+fn gone_with(finding: &Finding, old: &[Blob], after: &[u8]) -> Vec<Quote> {
+    let [old] = old else { return Vec::new() };
+    let lost = finding.harm.lost.iter().map(|quote| quote.number).collect();
+    let secret: HashSet<_> = secrets::scan(old).iter().map(|found| found.line.number).collect();
+    let mut lines = living::gone_with(old, after, &lost);
+    lines.retain(|line| !secret.contains(&line.number));
+    Quote::all(&lines)
+}
+
+/// The `lost` lines, less those that came back between `after` and `current`.
+fn still_lost<'a>(
+    lost: impl Iterator<Item = &'a Quote>,
+    after: &[u8],
+    current: &[u8],
+) -> Vec<&'a Quote> {
     let [after, current]: [Vec<_>; 2] = [after, current].map(|bytes| filled_lines(bytes).collect());
     let mut returned = Tally::of(&surplus(&current, &after));
-    finding.harm.lost.iter().filter(|quote| !returned.take(&quote.text)).collect()
+    lost.filter(|quote| !returned.take(&quote.text)).collect()
 }
 
 /// `current` with the `lost` lines, from whichever of the `old` versions has them.

@@ -99,3 +99,14 @@ fn any_file_can_be_audited_as_living() {
     repo.commit("Lose").ok();
     repo.scratch(&audit).refused().says("lost 1 decision");
 }
+
+#[test]
+fn a_cut_keeps_the_id_under_which_an_earlier_release_let_it_be_accepted() {
+    let old = "# Oven\nIt keeps time in whole seconds and rings when that is up.\n## Decisions\n- Use brass for the bell\n## Done\n- [x] Dial\n";
+    let repo = super::repo_with(&[("notes.md", old)]);
+    repo.write(
+        "notes.md",
+        "# Oven\nTouched.\nIt keeps time in whole seconds and rings when that is up.\n",
+    );
+    repo.sh("git commit -qam Cut --no-verify; git push -q").refused().says("--accept 7b85ebcfcd3f");
+}

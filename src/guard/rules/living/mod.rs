@@ -39,7 +39,14 @@ pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
     let new = Statements::read(&new);
     let mut all: Option<Harm> = None;
     for old in file.old.iter().filter(|old| ***old != *file.new) {
-        match (against(case, file, old, &new)?, &mut all) {
+        let mut harm = against(case, file, old, &new, false)?;
+        if harm.is_none()
+            && format.is_none()
+            && let Some(start) = Statements::read_as_start(&file.new, old)
+        {
+            harm = against(case, file, old, &start, true)?;
+        }
+        match (harm, &mut all) {
             (Some(harm), Some(all)) => join(all, harm),
             (harm, all) => *all = all.take().or(harm),
         }
@@ -63,12 +70,13 @@ fn broken_json(file: &File<'_>, format: JsonFormat, error: &SyntaxError) -> Opti
     })
 }
 
-/// What `new` lost of one parent's version.
+/// What `new` lost of one parent's version. It `is_start` if it was read as the start of that.
 fn against(
     case: &Case<'_>,
     file: &File<'_>,
     bytes: &Blob,
     new: &Statements<'_>,
+    is_start: bool,
 ) -> Result<Option<Harm>> {
     let text = as_text(file.path, bytes);
     let is_json = matches!(text, Cow::Owned(_));
@@ -78,8 +86,6 @@ fn against(
     }
     let text = if yaml::is_yaml(file.path) { yaml::without_comments(bytes).into() } else { text };
     let old = Statements::read(&text);
-    let start = Statements::read_as_start(new.bytes, old.bytes);
-    let new = start.as_ref().unwrap_or(new);
     let mut fates = Fates::follow(&old, new);
     if fates.all.iter().all(|fate| *fate == Fate::Kept) {
         return Ok(None);
@@ -97,6 +103,7 @@ fn against(
             is_gone,
             is_json,
             is_empty,
+            is_start,
             added: &added,
             left_out: &left_out,
         }

@@ -1,10 +1,11 @@
 //! Telling a file that was cut off from one whose end was edited.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{FileRevision, Loss, PASSAGE, REMARK};
-use crate::memory::living::{Fate, StatementForm, Worth, is_start_of};
+use crate::memory::living::{Fate, StatementForm, Worth};
+
+const CUT_OFF: &str = "was cut off";
 
 impl FileRevision<'_> {
     pub(super) fn cut_off(&self) -> Option<Loss> {
@@ -17,21 +18,20 @@ impl FileRevision<'_> {
         let stump = tail.clone().find(has_stump);
         let is_cut = stump.is_some_and(|at| self.stops_short(at, last.text))
             || (stump.is_some() || !ends_anew) && self.lost_its_end(tail.clone(), stump);
-        Loss::new("was cut off", tail).filter(|_| is_cut)
+        Loss::new(CUT_OFF, tail).filter(|_| is_cut)
     }
 
-    /// Where some of the lost `statements` stood at an end that is just gone, all that went with them
-    /// was lost by the same cut.
-    pub(super) fn add_rest_of_cut(&self, statements: &mut BTreeSet<usize>) {
-        let rest = if self.is_only_shorter() { self.all() } else { self.tail() };
-        let is_cut = !self.new.all.is_empty() && !self.ends_anew();
-        if is_cut && statements.range(rest.clone()).next().is_some() {
-            statements.extend(self.changed(rest));
+    /// A last section that went while the commit wrote only a new date or a remark elsewhere.
+    pub(super) fn cut_behind_a_remark(&self) -> Option<Loss> {
+        let adds_item = self.fates.fresh.iter().any(|at| self.new.all[*at].is_item());
+        if self.is_json || adds_item || self.ends_anew() || self.fresh_words() >= REMARK {
+            return None;
         }
-    }
-
-    fn is_only_shorter(&self) -> bool {
-        is_start_of(self.new.bytes, self.old.bytes)
+        let lost = self.lost(self.tail(), &[Worth::Text, Worth::Open]);
+        let lost = || lost.iter().map(|at| &self.old.all[*at]);
+        let prose = lost().filter(|own| own.says_something() && own.form != StatementForm::Code);
+        let is_section = lost().any(|own| own.is_heading()) && prose.count() >= PASSAGE;
+        Loss::new(CUT_OFF, self.tail()).filter(|_| is_section && !self.may_start_over())
     }
 
     /// The old statements after the last that is kept.
@@ -42,8 +42,7 @@ impl FileRevision<'_> {
     }
 
     fn ends_anew(&self) -> bool {
-        self.fates.fresh.last().is_some_and(|at| at + 1 == self.new.all.len())
-            && !self.is_only_shorter()
+        !self.is_start && self.fates.fresh.last().is_some_and(|at| at + 1 == self.new.all.len())
     }
 
     /// Whether the file stops without a line end, at `stump`, in the middle of the statement `at`.
@@ -60,7 +59,7 @@ impl FileRevision<'_> {
     /// Whether more is missing at the end than the pruning of an item or two explains.
     fn lost_its_end(&self, tail: Range<usize>, stump: Option<usize>) -> bool {
         let is_only_change =
-            self.is_only_shorter() || self.fates.fresh.len() <= usize::from(stump.is_some());
+            self.is_start || self.fates.fresh.len() <= usize::from(stump.is_some());
         let worths = [Worth::Text, Worth::Open, Worth::Present];
         let lost = self.lost(tail, if is_only_change { &worths } else { &worths[..2] });
         let sections = lost.iter().filter(|at| self.old.all[**at].is_heading()).count();
@@ -71,14 +70,7 @@ impl FileRevision<'_> {
             is_section && content().count() > 0 || text >= 3
         } else {
             let is_much = self.old.size_of(lost.iter().copied()) * 4 > self.old.size_of(self.all());
-            // A new date or a remark elsewhere in the file explains nothing.
-            let adds_item = self.fates.fresh.iter().any(|at| self.new.all[*at].is_item());
-            let prose = content().filter(|at| self.old.all[**at].form != StatementForm::Code);
-            let is_unexplained = self.fresh_words() < REMARK
-                && !adds_item
-                && sections > 0
-                && prose.count() >= PASSAGE;
-            (sections >= 2 && is_much || is_unexplained) && !self.may_start_over()
+            sections >= 2 && is_much && !self.may_start_over()
         }
     }
 }

@@ -26,6 +26,8 @@ const PASSAGE: usize = 4;
 /// Nor are fewer words than these.
 const PASSAGE_WORDS: usize = 30;
 
+const LEFT_OUT: &str = "lost text that one side of the merge added";
+
 /// One version of a file, and what became of it.
 pub struct FileRevision<'a> {
     pub old: &'a Statements<'a>,
@@ -37,9 +39,11 @@ pub struct FileRevision<'a> {
     pub is_json: bool,
     /// The new file has not even the brackets of JSON.
     pub is_empty: bool,
+    /// The new version is the start of the old one, and was read so.
+    pub is_start: bool,
     /// In a merge, the old statements that their side added.
     pub added: &'a [usize],
-    /// Those that are records, and that the merge lacks however like them its others are.
+    /// Those of them that are records, and whose names the merge lacks.
     pub left_out: &'a [usize],
 }
 
@@ -69,11 +73,14 @@ impl FileRevision<'_> {
             self.passage_of_log(),
             self.left_out_of_merge(),
         ];
-        let mut loss = losses.into_iter().flatten().reduce(|mut all, loss| {
+        let loss = losses.into_iter().flatten().reduce(|mut all, loss| {
             all.statements.extend(loss.statements);
             all
-        })?;
-        self.add_rest_of_cut(&mut loss.statements);
+        });
+        // A finding's id is made from what was lost, and a marker may have accepted it. So a rule that is
+        // added to a release counts only where those before it find nothing.
+        let mut loss =
+            loss.or_else(|| self.cut_behind_a_remark()).or_else(|| self.records_left_out())?;
         self.add_surroundings(&mut loss.statements);
         Some(loss)
     }
@@ -217,28 +224,21 @@ impl FileRevision<'_> {
             Worth::Text | Worth::Open => self.is_lost(*at) && !self.meaning.is_state(),
             Worth::Present | Worth::Finished | Worth::Filler => false,
         };
-        let is_open_and_gone = |at: &usize| {
-            self.meaning.worth[*at] == Worth::Open && self.fates.all[*at] != Fate::Kept
-        };
-        let records = self.left_out.iter().copied().filter(is_open_and_gone);
-        Loss::new(
-            "lost text that one side of the merge added",
-            self.added.iter().copied().filter(is_missed).chain(records),
-        )
+        Loss::new(LEFT_OUT, self.added.iter().copied().filter(is_missed))
     }
 
-    /// Adds the lost headings above `statements`, the lines that they share with others, and the layout between them.
+    fn records_left_out(&self) -> Option<Loss> {
+        let is_missed = |at: &usize| {
+            self.meaning.worth[*at] == Worth::Open && self.fates.all[*at] != Fate::Kept
+        };
+        Loss::new(LEFT_OUT, self.left_out.iter().copied().filter(is_missed))
+    }
+
+    /// Adds the lost headings above `statements`, and the layout between them.
     fn add_surroundings(&self, statements: &mut BTreeSet<usize>) {
         let above = statements.iter().flat_map(|at| self.old.above(*at));
         let above: Vec<_> = above.filter(|at| self.is_lost(*at)).collect();
         statements.extend(above);
-        let is_shared_part = |at: &usize| {
-            let whole = self.old.all[*at].parent.filter(|whole| self.is_lost(*whole));
-            self.fates.all[*at] == Fate::Repeated
-                && whole.is_some_and(|whole| statements.contains(&whole))
-        };
-        let shared: Vec<_> = self.all().filter(is_shared_part).collect();
-        statements.extend(shared);
         let is_bare = |at: usize| self.old.all[at].size() == 0;
         let is_layout =
             |at: usize| is_bare(at) || self.is_lost(at) && self.meaning.worth[at] == Worth::Filler;
