@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::git::{Blob, Select};
 use crate::guard::rules::{Change, Occasion, Parent, judge};
 use crate::guard::{Finding, Rule};
-use crate::memory::entry::Draft;
+use crate::memory::entry::{Draft, EntryStyle};
 use crate::memory::label::ItemState;
 use crate::memory::lessons::{Handoff, NewLesson, Scratchpad, Source};
 use crate::memory::log::{Log, Order};
@@ -74,7 +74,7 @@ pub fn log(bytes: &[u8]) {
         assert_eq!(entry.bytes, &file[entry.range()]);
         drop((entry.time(), entry.fields(), entry.step(), entry.plan(), entry.summary()));
     }
-    let entry = Draft::new(text).render(Timestamp::UNIX_EPOCH, None, '-');
+    let entry = Draft::new(text).render(Timestamp::UNIX_EPOCH, None, EntryStyle::default());
     let grown = log.with(entry.as_bytes(), Order::OldestFirst);
     passes(LOG, file, &grown);
     let is_new = |heading: &[u8]| heading.starts_with(b"1970-01-01T00:00:00Z");
