@@ -94,15 +94,7 @@ impl Units {
         for unit in units.values_mut() {
             unit.read_steps(notes, &committed)?;
         }
-        let archived: HashSet<_> =
-            notes.archive_listing()?.into_values().map(|entry| entry.id).collect();
-        let is_archived =
-            |path: &String| committed.get(path).is_some_and(|entry| archived.contains(&entry.id));
-        for unit in
-            units.values_mut().filter(|unit| unit.steps == Some(Holds::Plan) && unit.age.is_none())
-        {
-            unit.is_finished = unit.files.iter().all(is_archived);
-        }
+        mark_finished(&mut units, notes, &committed)?;
         let mut units = Self(units);
         units.find_ages(notes)?;
         Ok(units)
@@ -269,6 +261,26 @@ impl WorkUnit {
         }
         Ok(())
     }
+}
+
+/// Most commands come here, so the archive is listed only if some unit has an unedited plan and no tasks.
+fn mark_finished(
+    units: &mut BTreeMap<String, WorkUnit>,
+    notes: &Snapshot<'_>,
+    committed: &Listing,
+) -> Result<()> {
+    let may_be_finished = |unit: &WorkUnit| unit.steps == Some(Holds::Plan) && unit.age.is_none();
+    if !units.values().any(may_be_finished) {
+        return Ok(());
+    }
+    let archived: HashSet<_> =
+        notes.archive_listing()?.into_values().map(|entry| entry.id).collect();
+    let is_archived =
+        |path: &String| committed.get(path).is_some_and(|entry| archived.contains(&entry.id));
+    for unit in units.values_mut().filter(|unit| may_be_finished(unit)) {
+        unit.is_finished = unit.files.iter().all(is_archived);
+    }
+    Ok(())
 }
 
 /// The steps of `plan`, if some line gives a status as done. Most plans have none, and are not parsed.

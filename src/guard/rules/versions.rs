@@ -1,6 +1,5 @@
 //! Which lines count when two versions of a file are compared.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use crate::config::{Role, file_name};
@@ -98,8 +97,7 @@ impl<'a> Versions<'a> {
 
     /// A line with a secret may go, and one line may take its place.
     fn forget_removed_secrets(&mut self, old: &[u8], is_gone: &[bool]) {
-        let secret: HashSet<_> =
-            secrets::scan(old).iter().map(|secret| secret.line.number).collect();
+        let secret = secrets::line_numbers(old);
         if secret.is_empty() {
             return;
         }

@@ -7,6 +7,7 @@ mod shapes;
 mod tests;
 mod tokens;
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -68,6 +69,11 @@ pub fn scan(bytes: &[u8]) -> Vec<Secret<'_>> {
         }
     }
     found
+}
+
+/// The numbers of the lines that hold a secret.
+pub fn line_numbers(bytes: &[u8]) -> HashSet<usize> {
+    scan(bytes).iter().map(|found| found.line.number).collect()
 }
 
 /// Refuses text that a command is about to store. `what` names it: "the entry".

@@ -30,6 +30,13 @@ fn length(bytes: &[u8]) -> usize {
     lines(bytes).count()
 }
 
+/// `ranges` in order, without those that lie within another.
+fn outermost(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, outer| next.end <= outer.end);
+    ranges
+}
+
 /// The place of the innermost of `topics`, which are in order, around each mention of `lesson`.
 fn topics_of(lesson: &Lesson, topics: &[Range<usize>]) -> impl Iterator<Item = usize> {
     lesson.ranges().filter_map(|range| {
@@ -55,13 +62,15 @@ impl Scratchpad<'_> {
         let open: Vec<_> = self.open().filter(|lesson| !self.is_handed_over(lesson)).collect();
         let mut kept = open.clone();
         let mut bytes = self.rebuilt(fresh.as_deref(), &kept);
-        // An eighth stays free, or the next handoff would fill the file again.
-        let used = length(&self.rebuilt(fresh.as_deref(), &[])) + SECTION_LINES;
-        let room = (max_lines - max_lines / 8).saturating_sub(used);
-        // Where other text fills the file, no lesson is to blame for its length.
-        if length(&bytes) >= max_lines && room > 0 {
-            kept = self.fitting(&open, room, fresh.is_some());
-            bytes = self.rebuilt(fresh.as_deref(), &kept);
+        if length(&bytes) >= max_lines {
+            // An eighth stays free, or the next handoff would fill the file again.
+            let used = length(&self.rebuilt(fresh.as_deref(), &[])) + SECTION_LINES;
+            let room = (max_lines - max_lines / 8).saturating_sub(used);
+            // Where other text fills the file, no lesson is to blame for its length.
+            if room > 0 {
+                kept = self.fitting(&open, room, fresh.is_some());
+                bytes = self.rebuilt(fresh.as_deref(), &kept);
+            }
         }
         if same_text(&bytes, self.bytes) {
             return None;
@@ -132,18 +141,15 @@ impl Scratchpad<'_> {
         {
             kept.extend(last.handed_over.iter().cloned());
         }
-        kept.sort_by_key(|range| range.start);
-        kept.dedup_by(|next, outer| next.end <= outer.end);
         let mut cuts: Vec<_> = lessons.flat_map(Lesson::ranges).collect();
         cuts.extend(self.topics_within(cuts.clone()));
         cuts.extend(sessions);
-        without(self.bytes, cuts, &kept)
+        without(self.bytes, cuts, &outermost(kept))
     }
 
     /// The sections that say nothing outside `ranges`, apart from those that commands add to.
-    fn topics_within(&self, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-        ranges.sort_by_key(|range| range.start);
-        ranges.dedup_by(|next, outer| next.end <= outer.end);
+    fn topics_within(&self, ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        let ranges = outermost(ranges);
         let lists = [&self.retained, &self.preferences, &self.risk_list, &self.entries];
         let lists: Vec<_> = lists.into_iter().flatten().map(|list| list.range.start).collect();
         let (outline, mut topics) = (Outline::parse(self.bytes), Vec::new());

@@ -143,14 +143,12 @@ pub fn left_out(
     let own_ids: HashSet<_> =
         new.iter().filter(|new| !is_among(&brought, new)).map(|new| id(new)).collect();
     let names: Vec<_> = new.into_iter().map(telling_words).collect();
+    let has_namesake = |record: &Value| {
+        let own = telling_words(record);
+        names.iter().any(|name| name.intersection(&own).count() * 2 > own.len())
+    };
     let is_left_out = |record: &&Value| {
-        let is_like = |name: &HashSet<String>, own: &HashSet<_>| {
-            name.intersection(own).count() * 2 > own.len()
-        };
-        let words = telling_words(record);
-        !is_among(&held, record)
-            && !own_ids.contains(&id(record))
-            && !names.iter().any(|name| is_like(name, &words))
+        !is_among(&held, record) && !own_ids.contains(&id(record)) && !has_namesake(record)
     };
     all(side).into_iter().filter(is_new).filter(is_left_out).filter_map(title).collect()
 }

@@ -24,12 +24,17 @@ impl Mender<'_> {
     ) -> Result<()> {
         let path = &*finding.path;
         let current = self.files.get(path)?.unwrap_or_default();
-        let (missed, gone_too) = (&finding.harm.lost, gone_with(finding, old, after));
-        let lost = still_lost(missed.iter().chain(&gone_too), after, &current);
+        let [then, now]: [Vec<_>; 2] = [after, &current].map(|bytes| filled_lines(bytes).collect());
+        let mut returned = Tally::of(&surplus(&now, &then));
+        let mut is_still_lost = |quote: &&Quote| !returned.take(&quote.text);
+        let mut lost: Vec<_> = finding.harm.lost.iter().filter(&mut is_still_lost).collect();
+        if lost.is_empty() {
+            return Ok(());
+        }
+        let gone_too = gone_with(finding, old, after);
+        lost.extend(gone_too.iter().filter(is_still_lost));
         let lines = count(lost.len(), "line");
-        if still_lost(missed.iter(), after, &current).is_empty() {
-            Ok(())
-        } else if self.to_archive {
+        if self.to_archive {
             let place = self.notebook.free_archive_path(path)?;
             let archived = self.files.get(&place)?.unwrap_or_default();
             let bytes = [&archived[..], &with_lines_back(b"", old, &lost)].concat();
@@ -56,17 +61,8 @@ impl Mender<'_> {
             self.set(path, Some(whole.clone()), "restored its last version that parses".into())?;
         }
         let current = self.files.get(path)?;
-        let mut titles = titles.to_vec();
-        // A cut takes finished records too, which nobody meant to prune.
-        if let Some(start) = current.as_ref().filter(|bytes| living::is_start_of(bytes, &whole)) {
-            let [all, held] = [&whole[..], start]
-                .map(|bytes| records::titles(&format.parse(bytes).unwrap_or_default()));
-            if titles.iter().any(|title| all.contains(title) && !held.contains(title)) {
-                titles.retain(|title| !all.contains(title));
-                titles.extend(all.difference(&held).cloned());
-            }
-        }
-        let (titles, remedy) = (&titles[..], Remedy::RecordsBack(format, titles.clone()));
+        let titles = &with_rest_of_cut(format, &whole, current.as_deref(), titles);
+        let remedy = Remedy::RecordsBack(format, titles.clone());
         let mended = current.as_ref().filter(|_| !self.to_archive);
         match mended.and_then(|bytes| with_records_back(format, bytes, old, titles)) {
             Some(bytes) if self.ask(path, Some(&bytes), |later| later.has(&remedy))? => {
@@ -77,7 +73,7 @@ impl Mender<'_> {
                 let place = self.notebook.free_archive_path(path)?;
                 // In a merge, the first parent may be the one that took their ids.
                 let has_them = |old: &&Blob| {
-                    let held = records::titles(&format.parse(old).unwrap_or_default());
+                    let held = titles_in(format, old);
                     titles.iter().any(|title| held.contains(title))
                 };
                 let archived = self.files.get(&place)?.or(old.iter().find(has_them).cloned());
@@ -89,25 +85,36 @@ impl Mender<'_> {
     }
 }
 
+fn titles_in(format: JsonFormat, bytes: &[u8]) -> HashSet<String> {
+    records::titles(&format.parse(bytes).unwrap_or_default())
+}
+
+/// The `lost` titles and, if a cut of `whole` took one of them, those of the finished records that it took too.
+fn with_rest_of_cut(
+    format: JsonFormat,
+    whole: &[u8],
+    current: Option<&[u8]>,
+    lost: &[String],
+) -> Vec<String> {
+    let mut titles = lost.to_vec();
+    if let Some(start) = current.filter(|bytes| living::is_start_of(bytes, whole)) {
+        let (all, held) = (titles_in(format, whole), titles_in(format, start));
+        if lost.iter().any(|title| all.contains(title) && !held.contains(title)) {
+            titles.retain(|title| !all.contains(title));
+            titles.extend(all.difference(&held).cloned());
+        }
+    }
+    titles
+}
+
 /// The lines that went with those of `finding`. A secret stays gone.
 fn gone_with(finding: &Finding, old: &[Blob], after: &[u8]) -> Vec<Quote> {
     let [old] = old else { return Vec::new() };
     let lost = finding.harm.lost.iter().map(|quote| quote.number).collect();
-    let secret: HashSet<_> = secrets::scan(old).iter().map(|found| found.line.number).collect();
+    let secret = secrets::line_numbers(old);
     let mut lines = living::gone_with(old, after, &lost);
     lines.retain(|line| !secret.contains(&line.number));
     Quote::all(&lines)
-}
-
-/// The `lost` lines, less those that came back between `after` and `current`.
-fn still_lost<'a>(
-    lost: impl Iterator<Item = &'a Quote>,
-    after: &[u8],
-    current: &[u8],
-) -> Vec<&'a Quote> {
-    let [after, current]: [Vec<_>; 2] = [after, current].map(|bytes| filled_lines(bytes).collect());
-    let mut returned = Tally::of(&surplus(&current, &after));
-    lost.filter(|quote| !returned.take(&quote.text)).collect()
 }
 
 /// `current` with the `lost` lines, from whichever of the `old` versions has them.

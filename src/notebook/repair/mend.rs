@@ -277,7 +277,7 @@ fn versions(sides: &[Snapshot<'_>], path: &str) -> Result<Vec<Blob>> {
 
 /// A version to copy from. Its secrets and conflict markers do not come back.
 fn source(bytes: &[u8]) -> CopySource<'_> {
-    let secret: HashSet<_> = secrets::scan(bytes).iter().map(|found| found.line.number).collect();
+    let secret = secrets::line_numbers(bytes);
     let mut lines = significant(bytes);
     lines.retain(|line| !secret.contains(&line.number));
     CopySource { bytes, lines }

@@ -113,7 +113,7 @@ fn against(
     if loss(&fates).is_none() {
         return Ok(None);
     }
-    let secret = secrets::scan(old.bytes).iter().map(|found| found.line.number).collect();
+    let secret = secrets::line_numbers(old.bytes);
     let counted = significant(old.bytes);
     excuse_removable_lines(&old, &counted, &secret, &mut fates);
     for (base, later) in removals(case, file)? {

@@ -81,7 +81,7 @@ fn without_moves<'a>(base: Lines<'a>, sides: [Lines<'a>; 2]) -> (NestedLines<'a>
     for (mover, other) in [(0, 1), (1, 0)] {
         if let Some([moved_base, moved_other]) = follow_moves(&base, &sides[mover], &sides[other]) {
             base = NestedLines::new(moved_base);
-            sides[mover] = Side::of(&base, NestedLines::new(sides[mover].own.lines.clone()));
+            sides[mover] = Side::of(&base, sides[mover].own.clone());
             sides[other] = Side::of(&base, NestedLines::new(moved_other));
         }
     }

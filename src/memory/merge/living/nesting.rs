@@ -12,6 +12,7 @@ pub const PARAGRAPH: usize = 7;
 pub const CODE: usize = usize::MAX;
 
 /// One version of a file.
+#[derive(Clone)]
 pub struct NestedLines<'a> {
     pub lines: Lines<'a>,
     pub depths: Vec<usize>,

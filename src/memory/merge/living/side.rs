@@ -48,7 +48,7 @@ impl<'a> Side<'a> {
                     && base.parents[at].is_some_and(|parent| places[parent].is_none());
                 let is_heir = |line: &&[u8]| {
                     tag == DiffTag::Equal
-                        || !is_stray_twin && is_edit_of(was, line)
+                        || !is_stray_twin && Likeness::of(was, line).is_edit()
                         || title == Some(at) && is_title(line)
                 };
                 match near.iter().position(is_heir) {
@@ -57,7 +57,10 @@ impl<'a> Side<'a> {
                         places[at] = Some(rest.start + found);
                         rest.start += found + 1;
                     }
-                    None => is_rewritten[at] = near.iter().any(|line| may_be_rewrite_of(was, line)),
+                    None => {
+                        is_rewritten[at] =
+                            near.iter().any(|line| Likeness::of(was, line).may_be_rewrite())
+                    }
                 }
             }
             inserted[old.end].extend(&own.lines[rest]);
@@ -80,32 +83,37 @@ fn is_title(line: &[u8]) -> bool {
     line.starts_with(b"# ")
 }
 
-struct WordCounts {
-    old: usize,
-    new: usize,
-    shared: usize,
+/// How alike an old line and a new one are.
+struct Likeness {
+    has_same_label: bool,
+    old_words: usize,
+    new_words: usize,
+    shared_words: usize,
 }
 
-impl WordCounts {
+impl Likeness {
     fn of(old: &[u8], new: &[u8]) -> Self {
-        let [old, new]: [HashSet<_>; 2] =
+        let label = |line| key(line).filter(|key| key.len() <= 32 && Item::parse(key).is_none());
+        let [was, is]: [HashSet<_>; 2] =
             [old, new].map(|line| unmarked(line).fields_with(|c| !c.is_alphanumeric()).collect());
-        Self { old: old.len(), new: new.len(), shared: old.intersection(&new).count() }
+        Self {
+            has_same_label: label(old).is_some_and(|own| Some(own) == label(new)),
+            old_words: was.len(),
+            new_words: is.len(),
+            shared_words: was.intersection(&is).count(),
+        }
     }
-}
 
-/// Whether `new` has the label of `old`, or most of its words. It may then take the other side's tick.
-fn is_edit_of(old: &[u8], new: &[u8]) -> bool {
-    let label = |line| key(line).filter(|key| key.len() <= 32 && Item::parse(key).is_none());
-    let words = WordCounts::of(old, new);
-    label(old).is_some_and(|own| Some(own) == label(new))
-        || (words.shared > 0 && words.shared == words.old)
-        || words.shared * 3 > words.old.max(words.new) * 2
-}
+    /// Whether the new line has the label of the old, or most of its words. It may then take the other side's tick.
+    fn is_edit(&self) -> bool {
+        self.has_same_label
+            || (self.shared_words > 0 && self.shared_words == self.old_words)
+            || self.shared_words * 3 > self.old_words.max(self.new_words) * 2
+    }
 
-/// Whether `new` reads as an edit of `old`, or the two share three in five words of the shorter one. That is
-/// enough only to ask a person.
-fn may_be_rewrite_of(old: &[u8], new: &[u8]) -> bool {
-    let words = WordCounts::of(old, new);
-    is_edit_of(old, new) || words.shared > 1 && words.shared * 5 >= words.old.min(words.new) * 3
+    /// Whether it is an edit, or the two share three in five words of the shorter one. That is enough only to ask a person.
+    fn may_be_rewrite(&self) -> bool {
+        let shorter = self.old_words.min(self.new_words);
+        self.is_edit() || self.shared_words > 1 && self.shared_words * 5 >= shorter * 3
+    }
 }
