@@ -74,6 +74,11 @@ impl<'a> Heading<'a> {
     }
 }
 
+/// `line` without its bullet and its box.
+pub fn unmarked(line: &[u8]) -> &[u8] {
+    Item::parse(line).map_or(line, |item| item.text)
+}
+
 /// The level of the heading that `text` would underline.
 pub fn underline_level(text: &[u8]) -> Option<usize> {
     let level = 1 + b"=-".iter().position(|mark| text.starts_with(&[*mark; 2]))?;

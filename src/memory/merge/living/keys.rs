@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::nesting::{NestedLines, has_words};
+use super::nesting::{NestedLines, PARAGRAPH, has_words};
 
 /// A line and, if it has twins as "Tests pass" does, the text of its parent.
 pub type LineKey<'a> = [&'a [u8]; 2];
 
-/// The keys of `old` and of `new`. A line of `new` that was only renamed has the key that it had.
+/// The keys of `old` and of `new`. A heading of `new` that was only renamed has the key that it had.
+/// An item does not, since a new task may have the details of the one that it replaced, but not its tick.
 pub fn keys<'a>(old: &NestedLines<'a>, new: &NestedLines<'a>) -> [Vec<LineKey<'a>>; 2] {
     let no_names = HashMap::new();
     [(old, &no_names), (new, &former_names(old, new))].map(|(version, former)| {
@@ -15,10 +16,8 @@ pub fn keys<'a>(old: &NestedLines<'a>, new: &NestedLines<'a>) -> [Vec<LineKey<'a
             let parent = version.parents[at].filter(|_| has_twins(version.text(at), old, new));
             let parent =
                 parent.map(|at| former.get(&at).map_or(version.text(at), |was| old.text(*was)));
-            [
-                former.get(&at).map_or(version.lines[at], |was| old.lines[*was]),
-                parent.unwrap_or_default(),
-            ]
+            let renamed = former.get(&at).filter(|_| version.depths[at] < PARAGRAPH);
+            [renamed.map_or(version.lines[at], |was| old.lines[*was]), parent.unwrap_or_default()]
         };
         (0..version.lines.len()).map(key).collect()
     })

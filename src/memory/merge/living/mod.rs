@@ -15,10 +15,11 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use crate::memory::date::WrittenDate;
+use crate::memory::markdown::unmarked;
 use crate::memory::text::{self, in_line_ends_of};
 use insertions::both_insertions;
 use moves::follow_moves;
-use nesting::{CODE, NestedLines, unmarked};
+use nesting::{CODE, NestedLines};
 use side::Side;
 
 type Lines<'a> = Vec<&'a [u8]>;

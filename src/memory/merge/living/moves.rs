@@ -1,8 +1,11 @@
 //! Making one side's moves in the other two versions, so that a merge of lines sees no moves.
 
+use std::collections::HashSet;
+
 use super::Lines;
-use super::nesting::{NestedLines, depths, has_words, unmarked};
+use super::nesting::{NestedLines, depths, has_words};
 use super::side::Side;
+use crate::memory::markdown::unmarked;
 
 /// `base` and the text of `other`, with each line where `mover` has moved it. `None` if it moved none.
 pub fn follow_moves<'a>(
@@ -41,14 +44,19 @@ pub fn follow_moves<'a>(
 /// For each place between the lines of `base`, the lines that `mover` has moved there.
 ///
 /// A line such as "Tests pass" is often removed in one place and written in another. So a move starts only at
-/// a line that stands once in both versions, and whose parent is still there. It goes on while the old lines
-/// follow. It never starts at a line that `other` removed, since the merge would remove that in its new place.
+/// a line that stands once in both versions, and whose parent is still there, or went only because all its lines
+/// had left. It goes on while the old lines follow. It never starts at a line that `other` removed, since the
+/// merge would remove that in its new place.
 fn arrivals(base: &NestedLines<'_>, mover: &Side<'_>, other: &Side<'_>) -> Vec<Vec<usize>> {
     let is_kept = |at: usize| mover.line(at).is_some() || mover.own.has(base.text(at));
+    let removed = (0..base.lines.len()).filter(|at| !is_kept(*at));
+    let pruned: HashSet<_> = removed.filter_map(|at| base.parents[at]).collect();
     let start_at = |text: &[u8]| {
-        let at = mover.own.place_of(text).and(base.place_of(text))?;
+        let (at, now) = base.place_of(text).zip(mover.own.place_of(text))?;
         let is_in_other = other.line(at).is_some() || other.own.place_of(text).is_some();
-        (has_words(text) && is_in_other && base.parents[at].is_none_or(is_kept)).then_some(at)
+        let has_old_home = mover.own.parents[now].is_none_or(|home| base.has(mover.own.text(home)));
+        let was_left = |parent| is_kept(parent) || has_old_home && !pruned.contains(&parent);
+        (has_words(text) && is_in_other && base.parents[at].is_none_or(was_left)).then_some(at)
     };
     let mut is_free: Vec<_> = (0..base.lines.len()).map(|at| mover.line(at).is_none()).collect();
     let mut arrivals = vec![Vec::new(); base.lines.len() + 1];

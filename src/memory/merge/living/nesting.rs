@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Lines;
-use crate::memory::markdown::{Heading, Item, indent_of, is_rule};
+use crate::memory::markdown::{Heading, Item, indent_of, is_rule, unmarked};
 use crate::memory::scan::fence;
 
 /// The depth of a paragraph at the left margin. Headings are shallower, and list items deeper.
@@ -65,11 +65,6 @@ fn is_filled(line: &[u8]) -> bool {
 
 pub fn has_words(line: &[u8]) -> bool {
     line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
-}
-
-/// `line` without its bullet and its box.
-pub fn unmarked(line: &[u8]) -> &[u8] {
-    Item::parse(line).map_or(line, |item| item.text)
 }
 
 /// How deep each line lies. A blank line and a rule go with what follows them.

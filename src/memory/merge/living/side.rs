@@ -7,9 +7,9 @@ use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag};
 
 use super::keys::{has_twins, keys};
-use super::nesting::{NestedLines, unmarked};
+use super::nesting::NestedLines;
 use super::{Lines, key};
-use crate::memory::markdown::Item;
+use crate::memory::markdown::{Item, unmarked};
 use crate::memory::scan::fence;
 
 /// How far ahead a changed line is sought among those that took its place.

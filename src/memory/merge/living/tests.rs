@@ -62,6 +62,26 @@ fn a_moved_line_takes_the_changes_of_the_other_side_along() {
 }
 
 #[test]
+fn a_line_has_moved_though_its_heading_is_gone_or_renamed() {
+    let done = "## Done\n- [x] c\n- [x] d\n- [x] e\n- [x] f\n";
+    for (before, after) in
+        [("## Doing\n- [ ] a\n", ""), ("## Doing\n- [ ] a\n- [ ] b\n", "## Later\n- [ ] b\n")]
+    {
+        let (base, moved) = ([before, done].concat(), [after, done, "- [x] a\n"].concat());
+        let noted = |text: &str| text.replace("] a\n", "] a (slow)\n");
+        merges_both_ways([&base, &moved, &noted(&base)], &noted(&moved));
+    }
+}
+
+#[test]
+fn a_task_does_not_take_the_tick_of_the_one_that_it_replaced() {
+    let [login, export] = ["Fix the login", "Add an export"]
+        .map(|task| format!("- [ ] {task}\n  - Priority: high\n"));
+    let merged = format!("- [x] Fix the login\n{export}");
+    merges_both_ways([&login, &export, &login.replace("[ ]", "[x]")], &merged);
+}
+
+#[test]
 fn a_moved_section_takes_its_new_lines_along() {
     let (short, long) = ("## A\n- a\n", "## B\n- b\n- c\n- d\n");
     let versions =
