@@ -14,7 +14,7 @@ use crate::git::Id;
 use crate::guard::finding::{Finding, FindingState, Rule};
 use crate::guard::rules::{Archive, Bases, LaterVersion, Remedy};
 use crate::memory::living::records;
-use crate::memory::markdown::Item;
+use crate::memory::markdown::unmarked;
 use crate::memory::text::filled_lines;
 use crate::snapshot::{Edits, Files, Snapshot};
 
@@ -89,13 +89,9 @@ fn is_open_loss(finding: &Finding) -> bool {
     finding.is_open() && finding.rule == Rule::Policy(Policy::Living)
 }
 
-fn unmarked(line: &[u8]) -> &[u8] {
-    Item::parse(line).map_or(line, |item| item.text)
-}
-
 /// Rules most versions out without reading their lines.
 fn may_be_in(finding: &Finding, bytes: &[u8]) -> bool {
-    let Remedy::LinesBack(_) = finding.harm.remedy else { return true };
+    let Remedy::PassagesBack { .. } = finding.harm.remedy else { return true };
     let longest = finding.harm.lost.iter().map(|quote| &quote.text).max_by_key(|text| text.len());
     longest.is_none_or(|text| bytes.contains_str(&text[text.len().saturating_sub(TELLING_BYTES)..]))
 }

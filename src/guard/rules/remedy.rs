@@ -23,6 +23,12 @@ pub enum Remedy {
     /// These entries are there with nothing added.
     EntriesAsTheyWere(Vec<u8>),
     LinesBack(Vec<u8>),
+    /// The lines in `text` are back in a working file.
+    PassagesBack {
+        text: Vec<u8>,
+        /// The numbers of the old lines that need not return: they stand somewhere, or may go.
+        settled: HashSet<usize>,
+    },
     /// The JSON parses, and it or the archive has the records with these titles.
     RecordsBack(JsonFormat, Vec<String>),
     /// The fixed text has this digest again, or holds each changed line as often as it did. What
@@ -85,7 +91,7 @@ impl<'a> LaterVersion<'a> {
                 let wanted = blocks::split(&wanted);
                 blocks::excerpt(&blocks::unplaced(&wanted, &blocks::pair_equal(&wanted, &held)))
             }
-            Remedy::LinesBack(text) => joined(&growth::gone(
+            Remedy::LinesBack(text) | Remedy::PassagesBack { text, .. } => joined(&growth::gone(
                 &self.read(text),
                 &self.files.concat(),
                 self.reading.comparison,
@@ -112,7 +118,9 @@ impl<'a> LaterVersion<'a> {
                 self.read(text).iter().all(|line| self.known.contains(line.text))
                     && self.lacks(remedy)?.is_empty()
             }
-            Remedy::EntriesAsTheyWere(_) | Remedy::LinesBack(_) => self.lacks(remedy)?.is_empty(),
+            Remedy::EntriesAsTheyWere(_) | Remedy::LinesBack(_) | Remedy::PassagesBack { .. } => {
+                self.lacks(remedy)?.is_empty()
+            }
             Remedy::Fixed { policy, digest, at_least, at_most } => {
                 let projection = fixed::project(bytes, *policy);
                 let lines: Vec<_> = filled_lines(&projection).collect();

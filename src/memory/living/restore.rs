@@ -8,8 +8,14 @@ use crate::memory::text::{self, Line, filled_lines};
 use crate::memory::units::{Pieces, follow_lines, line_units};
 
 /// The lines of `old` that `new` lacks, and that went with the `lost` ones though they alone would not be missed:
-/// the rest of an end that was cut off, and the indented lines under a lost one.
-pub fn gone_with<'a>(old: &'a [u8], new: &'a [u8], lost: &HashSet<usize>) -> Vec<Line<'a>> {
+/// the rest of an end that was cut off, and the indented lines under a lost one. The `settled` ones are not among
+/// them, and an end that has any was edited rather than cut off.
+pub fn gone_with<'a>(
+    old: &'a [u8],
+    new: &'a [u8],
+    lost: &HashSet<usize>,
+    settled: &HashSet<usize>,
+) -> Vec<Line<'a>> {
     let [was, is]: [Vec<_>; 2] = [old, new].map(|bytes| filled_lines(bytes).collect());
     let places = follow_lines(&line_units(old, &was), &line_units(new, &is));
     let end = match is.len().checked_sub(1) {
@@ -17,10 +23,15 @@ pub fn gone_with<'a>(old: &'a [u8], new: &'a [u8], lost: &HashSet<usize>) -> Vec
         Some(_) if is_start_of(new, old) => is.len(),
         last => places.iter().position(|place| *place == last).map_or(was.len(), |at| at + 1),
     };
-    let is_cut = was.iter().skip(end).any(|line| lost.contains(&line.number));
+    let tail = || was.iter().skip(end).map(|line| &line.number);
+    let is_cut = tail().any(|line| lost.contains(line))
+        && tail().all(|line| lost.contains(line) || !settled.contains(line));
     let (mut gone, mut follows_lost) = (Vec::new(), false);
     for (at, line) in was.into_iter().enumerate() {
-        let is_part = follows_lost && places[at].is_none() && indent_of(line.text) > 0;
+        let is_part = follows_lost
+            && places[at].is_none()
+            && indent_of(line.text) > 0
+            && !settled.contains(&line.number);
         follows_lost = is_part || lost.contains(&line.number);
         if !lost.contains(&line.number) && (is_part || is_cut && at >= end) {
             gone.push(line);

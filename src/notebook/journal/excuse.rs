@@ -97,7 +97,9 @@ impl Since {
             Remedy::EntriesBack(text) => {
                 blocks::absent(&blocks::split(&lines), &[significant(text)]).is_empty()
             }
-            Remedy::LinesBack(text) => blocks::surplus(&lines, &significant(text)).is_empty(),
+            Remedy::LinesBack(text) | Remedy::PassagesBack { text, .. } => {
+                blocks::surplus(&lines, &significant(text)).is_empty()
+            }
             _ => false,
         };
         self.is_rewritten

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::mend::Mender;
 use crate::git::Blob;
 use crate::guard::rules::Remedy;
-use crate::guard::{Finding, Quote, secrets};
+use crate::guard::{Finding, Quote};
 use crate::memory::blocks::{Tally, surplus};
 use crate::memory::living;
 use crate::memory::living::records::{self, JsonFormat};
@@ -19,6 +19,7 @@ impl Mender<'_> {
     pub(super) fn restore_passages(
         &mut self,
         finding: &Finding,
+        settled: &HashSet<usize>,
         old: &[Blob],
         after: &[u8],
     ) -> Result<()> {
@@ -31,7 +32,7 @@ impl Mender<'_> {
         if lost.is_empty() {
             return Ok(());
         }
-        let gone_too = gone_with(finding, old, after);
+        let gone_too = gone_with(finding, settled, old, after);
         lost.extend(gone_too.iter().filter(is_still_lost));
         let lines = count(lost.len(), "line");
         if self.to_archive {
@@ -107,14 +108,16 @@ fn with_rest_of_cut(
     titles
 }
 
-/// The lines that went with those of `finding`. A secret stays gone.
-fn gone_with(finding: &Finding, old: &[Blob], after: &[u8]) -> Vec<Quote> {
+/// The lines that went with those of `finding`.
+fn gone_with(
+    finding: &Finding,
+    settled: &HashSet<usize>,
+    old: &[Blob],
+    after: &[u8],
+) -> Vec<Quote> {
     let [old] = old else { return Vec::new() };
     let lost = finding.harm.lost.iter().map(|quote| quote.number).collect();
-    let secret = secrets::line_numbers(old);
-    let mut lines = living::gone_with(old, after, &lost);
-    lines.retain(|line| !secret.contains(&line.number));
-    Quote::all(&lines)
+    Quote::all(&living::gone_with(old, after, &lost, settled))
 }
 
 /// `current` with the `lost` lines, from whichever of the `old` versions has them.

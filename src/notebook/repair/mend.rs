@@ -178,8 +178,8 @@ impl<'a> Mender<'a> {
             Remedy::RecordsBack(format, titles) => {
                 return self.restore_records(path, old, *format, titles);
             }
-            Remedy::LinesBack(_) if finding.rule == Rule::Policy(Policy::Living) => {
-                return self.restore_passages(finding, old, after);
+            Remedy::PassagesBack { settled, .. } => {
+                return self.restore_passages(finding, settled, old, after);
             }
             Remedy::LinesBack(_) => return self.restore(finding, old, Grain::Lines),
             _ if self.to_archive => return Ok(()),

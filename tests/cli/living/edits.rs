@@ -309,3 +309,38 @@ fn a_decision_comes_back_with_the_line_that_it_shares_with_another() {
     let old = format!("# Oven\n\n## Decision Log\n{brass}{steel}");
     is_made_whole("design.md", &old, &old.replace(&brass, ""));
 }
+
+#[test]
+fn repair_doubles_nothing_that_was_moved_ticked_or_put_away() {
+    let (top, decisions) = (
+        "# Oven\n## Done\n- [x] Buy parts\n## Parts\nOne dial.\n",
+        "## Decisions\n- Use brass for the bell\n",
+    );
+    let old = format!("{top}{decisions}## Ideas\n- [ ] Paint the case in red\n");
+    let moved = top.replace("parts\n", "parts\n- [x] Paint the case in red\n");
+    for (new, history) in [(&*moved, ""), (top, "## Ideas\n- [ ] Paint the case in red\n")] {
+        let repo = repo_with(&[("design.md", &old)]);
+        repo.write("design.md", new);
+        repo.write("history.md", history);
+        repo.commit("Lose").refused();
+        repo.scratch(&["repair"]).ok();
+        let both = repo.read("design.md") + history;
+        assert_eq!(
+            [both.matches("brass").count(), both.matches("Paint").count()],
+            [1, 1],
+            "{both}"
+        );
+        repo.commit("Mend").ok();
+    }
+}
+
+#[test]
+fn repair_brings_no_conflict_marker_back() {
+    let top = "# Oven\nIt keeps time.\n";
+    let end = "## Decisions\n- Use brass for the bell\n<<<<<<< HEAD\n- [x] Dial\n=======\n- [x] Bell\n>>>>>>> side\n";
+    let repo = repo_with(&[("design.md", &[top, end].concat())]);
+    repo.write("design.md", top);
+    repo.scratch(&["repair"]).ok();
+    repo.sh("cat design.md").says("brass").omits("<<<");
+    repo.commit("Mend").ok();
+}

@@ -17,7 +17,7 @@ use crate::guard::finding::{Harm, Quote};
 use crate::guard::secrets;
 use crate::memory::blocks::surplus;
 use crate::memory::living::records::{self, JsonFormat, SyntaxError, as_text};
-use crate::memory::living::{Fate, Fates, Significance, Statements};
+use crate::memory::living::{Fate, Fates, Significance, Statements, is_start_of};
 use crate::memory::text::Line;
 use crate::memory::yaml;
 use losses::{FileRevision, Loss};
@@ -137,7 +137,8 @@ fn against(
         }
         None => {
             let added = Quote::all(&surplus(&significant(&file.new), &counted));
-            Harm { added, ..lost_lines(loss, &old, &secret) }
+            let settled = settled_lines(&old, new.bytes, &fates);
+            Harm { added, ..lost_lines(loss, &old, &secret, settled) }
         }
     }))
 }
@@ -210,10 +211,28 @@ fn lines_in<'a>(loss: &Loss, old: &Statements<'a>) -> Vec<Line<'a>> {
     loss.statements.iter().flat_map(|at| old.lines_of(*at)).copied().collect()
 }
 
-fn lost_lines(loss: Loss, old: &Statements<'_>, secret: &HashSet<usize>) -> Harm {
+/// The numbers of the lines whose words are still said. After a bare cut, nothing was reworded.
+fn settled_lines(old: &Statements<'_>, new: &[u8], fates: &Fates<'_>) -> HashSet<usize> {
+    let is_cut = is_start_of(new, old.bytes);
+    let is_settled = |at: &usize| match fates.all[*at] {
+        Fate::Kept => old.all[*at].size() > 0,
+        Fate::Reworded { .. } => !is_cut,
+        Fate::Repeated | Fate::Replaced | Fate::Dropped => false,
+    };
+    let settled = (0..old.all.len()).filter(is_settled);
+    settled.flat_map(|at| old.lines_of(at)).map(|line| line.number).collect()
+}
+
+fn lost_lines(
+    loss: Loss,
+    old: &Statements<'_>,
+    secret: &HashSet<usize>,
+    settled: HashSet<usize>,
+) -> Harm {
     let mut lost = lines_in(&loss, old);
     lost.retain(|line| !secret.contains(&line.number));
-    let remedy = Remedy::LinesBack(bstr::join("\n", lost.iter().map(|line| line.text)));
+    let text = bstr::join("\n", lost.iter().map(|line| line.text));
+    let remedy = Remedy::PassagesBack { text, settled };
     Harm { what: loss.what, lost: Quote::all(&lost), added: Vec::new(), remedy }
 }
 
@@ -234,7 +253,7 @@ fn join(all: &mut Harm, other: Harm) {
     let known: HashSet<_> = all.lost.iter().map(|quote| quote.text.clone()).collect();
     for quote in other.lost.into_iter().filter(|quote| !known.contains(&quote.text)) {
         match &mut all.remedy {
-            Remedy::LinesBack(text) => text.extend([b"\n", &quote.text[..]].concat()),
+            Remedy::PassagesBack { text, .. } => text.extend([b"\n", &quote.text[..]].concat()),
             Remedy::RecordsBack(_, titles) => titles.push(quote.text.to_str_lossy().into_owned()),
             _ => {}
         }
