@@ -102,15 +102,14 @@ impl Notebook {
         let log = self.notes()?.parse_log(&self.config.log.path, &bytes);
         let regions = canon::regions(&bytes);
         let is_working_file = self.config.log.policy.is_for_working_files();
-        let entries =
-            if is_working_file { without_sections(&log.entries) } else { log.entries.clone() };
+        let entries = if is_working_file { sessions(&bytes, &log.entries) } else { log.entries };
         let old = entries[..entries.len().saturating_sub(keep)].iter().filter(|entry| {
             let next = regions.partition_point(|region| region.end <= entry.start);
             regions.get(next).is_none_or(|region| region.start >= entry.range().end)
         });
         let mut moved: Vec<_> = old.copied().collect();
         moved.sort_by_key(|entry| entry.start);
-        let kept = log.entries.len() - moved.len();
+        let kept = entries.len() - moved.len();
         if moved.is_empty() {
             return Ok(Rotation { moved: 0, kept, path: None });
         }
@@ -150,16 +149,25 @@ impl Notebook {
     }
 }
 
-/// `entries` without the undated ones that have a known name. A name that comes again belongs to a session.
-fn without_sections<'a>(entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
+/// The `entries` of `bytes` without the undated sections that have a known name. A name that comes again
+/// belongs to the sessions, so each such section is joined to the entry above it.
+fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
+    let is_section =
+        |entry: &Entry<'_>| !is_dated_or_numbered(entry) && Topic::of(entry.heading).is_some();
+    let (sections, mut sessions): (Vec<_>, Vec<_>) = entries.iter().copied().partition(is_section);
     let mut uses: HashMap<_, usize> = HashMap::new();
-    entries.iter().for_each(|entry| *uses.entry(entry.heading).or_default() += 1);
-    let is_section = |entry: &Entry<'_>| {
-        uses[entry.heading] == 1
-            && !is_dated_or_numbered(entry)
-            && Topic::of(entry.heading).is_some()
-    };
-    entries.iter().copied().filter(|entry| !is_section(entry)).collect()
+    sections.iter().for_each(|section| *uses.entry(section.heading).or_default() += 1);
+    let repeated = sections.iter().filter(|section| uses[section.heading] > 1);
+    if sessions.is_empty() {
+        return repeated.copied().collect();
+    }
+    let ends: HashMap<_, _> = repeated.map(|part| (part.start, part.range().end)).collect();
+    for session in &mut sessions {
+        while let Some(end) = ends.get(&session.range().end) {
+            session.bytes = &bytes[session.start..*end];
+        }
+    }
+    sessions
 }
 
 /// `bytes` without `entries`, which are some of its own.
