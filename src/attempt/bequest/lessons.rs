@@ -23,8 +23,11 @@ impl Bequest<'_> {
         if config.is_ours(path) || is_json(path) || holds.iter().all(|job| *job == Holds::Rules) {
             return Vec::new();
         }
-        let read =
-            if holds == [Holds::Lessons] { Scratchpad::parse } else { Scratchpad::sections_of };
+        let read = match holds[..] {
+            [Holds::Lessons] => Scratchpad::parse,
+            _ if holds.contains(&Holds::Log) => Scratchpad::of_log,
+            _ => Scratchpad::sections_of,
+        };
         let [fork, last, result] = [&*versions.fork, &*versions.last, result].map(read);
         let known: HashSet<_> = fork.all().chain(result.all()).map(|lesson| &lesson.id).collect();
         let mut missing = Vec::new();

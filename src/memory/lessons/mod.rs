@@ -177,12 +177,17 @@ pub struct Scratchpad<'a> {
 impl<'a> Scratchpad<'a> {
     /// Of a file that shows itself to be a plan or a log, only the sections of lessons are read.
     pub fn parse(bytes: &'a [u8]) -> Self {
-        read::read(bytes, None)
+        read::read(bytes, read::Reach::ByPurpose)
     }
 
     /// Reads only the sections that are named for lessons or decisions.
     pub fn sections_of(bytes: &'a [u8]) -> Self {
-        read::read(bytes, Some(Purpose::Mixed))
+        read::read(bytes, read::Reach::Sections)
+    }
+
+    /// Like [`Self::sections_of`], with the lessons that a log's entries list, as ralph's do.
+    pub fn of_log(bytes: &'a [u8]) -> Self {
+        read::read(bytes, read::Reach::SectionsAndEntries)
     }
 
     /// Whether the file holds text, but in no shape that is known here.

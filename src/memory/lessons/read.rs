@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::sections::{Purpose, holds_lessons, stands_apart};
+use super::sections::{Purpose, holds_lessons, lessons_of_entry, stands_apart};
 use super::wording::{LessonField, Wording, on_one_line, split_ending, split_label, take_tag};
 use super::{HandoffPart, Lesson, LessonForm, LessonSection, Mention, Scratchpad, Session, Source};
 use crate::memory::date::{WrittenDate, starts_with_stamp};
@@ -64,14 +64,29 @@ struct Reader<'o, 'a> {
 /// What one place says, and its line.
 type LessonMention = (Wording, Mention, usize);
 
-pub fn read(bytes: &[u8], purpose: Option<Purpose>) -> Scratchpad<'_> {
+/// Where in a file lessons are sought.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// As far as the file's [`Purpose`] allows.
+    ByPurpose,
+    Sections,
+    /// Also the lists that single entries of a log have for them.
+    SectionsAndEntries,
+}
+
+pub fn read(bytes: &[u8], reach: Reach) -> Scratchpad<'_> {
     let outline = Outline::parse(bytes);
-    let purpose = purpose.unwrap_or_else(|| Purpose::of(&outline));
+    let purpose = if reach == Reach::ByPurpose { Purpose::of(&outline) } else { Purpose::Mixed };
     let (found, risks, sessions) = Default::default();
     let mut reader = Reader { outline: &outline, found, risks, sessions };
     let setting =
         HeadingContext { is_other_job: purpose == Purpose::Mixed, ..HeadingContext::default() };
     reader.section(outline.roots().collect(), setting);
+    if reach == Reach::SectionsAndEntries {
+        for list in outline.nodes.iter().filter_map(|node| lessons_of_entry(&outline, node)) {
+            reader.section(list, HeadingContext::default());
+        }
+    }
     let Reader { mut found, mut risks, mut sessions, .. } = reader;
     let entries = sessions.iter().map(|session| Entry {
         heading: session.heading.as_bytes(),

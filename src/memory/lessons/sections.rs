@@ -1,5 +1,6 @@
 //! Telling a file of lessons from one that only has a section for them.
 
+use super::wording::split_label;
 use crate::memory::date::WrittenDate;
 use crate::memory::label::Names;
 use crate::memory::outline::{Node, Outline};
@@ -62,4 +63,37 @@ pub(super) fn holds_lessons(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
         && LESSONS.occur_in(heading.text)
         && !is_dated(heading)
         && stands_apart(outline, heading)
+}
+
+/// The list below `label`, if that is one such as "Learnings for future iterations:" in no section of lessons.
+pub(super) fn lessons_of_entry<'o, 'a>(
+    outline: &'o Outline<'a>,
+    label: &Node<'a>,
+) -> Option<Vec<&'o Node<'a>>> {
+    let name = match split_label(label.text) {
+        Some((name, b"")) => name,
+        None if label.level().is_some() => label.text,
+        _ => return None,
+    };
+    let is_label = label.level().is_none_or(|level| level > 2)
+        && name.split(|byte| *byte == b' ').count() <= NAME_WORDS
+        && Names("learnings|lessons|gotchas").start(name);
+    if !is_label
+        || outline
+            .above(label)
+            .chain([label])
+            .any(|own| own.level().is_some() && holds_lessons(outline, own))
+    {
+        return None;
+    }
+    if !label.is_text() {
+        return Some(outline.children(label).collect());
+    }
+    let after = |node: &Node<'a>| outline.nodes.get(node.index + 1 + outline.below(node).len());
+    let following = std::iter::successors(after(label), |node| after(node));
+    Some(
+        following
+            .take_while(|node| node.item().is_some() && node.indent() >= label.indent())
+            .collect(),
+    )
 }
