@@ -67,7 +67,9 @@ fn folder(input: &Value) -> &Path {
 
 /// The notes where the session works, unless it is certain that there are none.
 pub(super) fn notebook_with_memory(input: &Value) -> Option<Notebook> {
-    let (notebook, _) = Notebook::open_leniently(Repo::discover_from(folder(input)).ok()?).ok()?;
+    // The active unit of work depends on the current folder.
+    env::set_current_dir(folder(input)).ok()?;
+    let (notebook, _) = Notebook::open_leniently(Repo::discover_from(".".as_ref()).ok()?).ok()?;
     has_memory(&notebook).unwrap_or(true).then_some(notebook)
 }
 

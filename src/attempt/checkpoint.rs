@@ -1,8 +1,10 @@
 //! A point in an attempt that `retry` can go on from.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
-use super::{Record, State};
+use super::{ActivePlan, Record, State};
 use crate::error::refuse;
 use crate::git::{Id, Select};
 use crate::memory::entry::Event;
@@ -25,7 +27,7 @@ pub struct Checkpoint {
 pub(super) type ClosedStep<'s> = (&'s WorkItem, &'s Record);
 
 impl Checkpoint {
-    /// The commit at which a step last passed, or else the attempt's first, with the files that are
+    /// The commit at which a step or a task last passed, or else the attempt's first, with the files that are
     /// uncommitted now. It writes objects, and changes nothing else.
     pub fn of_last_pass(notebook: &Notebook) -> Result<Self> {
         let state = State::here(notebook)?;
@@ -36,6 +38,7 @@ impl Checkpoint {
         else {
             refuse!("the steps that passed are not committed");
         };
+        let commit = last_tick_after(commit, &state.notes)?.unwrap_or(commit);
         Ok(Self { commit, tree: notebook.repo.with_uncommitted_files(commit)? })
     }
 
@@ -111,6 +114,33 @@ impl Checkpoint {
         paths.retain(|path| !changed_since.contains_key(path));
         VerbatimFolder::of(notebook, saved).copy_back(notebook, &paths)
     }
+}
+
+/// The newest commit after `start` that ticks an item which is still done. Such a tick needs no entry.
+fn last_tick_after(start: Id, notes: &Snapshot<'_>) -> Result<Option<Id>> {
+    let Some(tip) = notes.commit else { return Ok(None) };
+    let still_done = ticked_in(notes)?;
+    let done_at = |commit| anyhow::Ok(&ticked_in(&notes.at(commit)?)? & &still_done);
+    let mut after = done_at(tip)?;
+    for commit in notes.repo.first_parent_line(tip, Some(start), HISTORY_SEARCH)? {
+        let Some(parent) = commit.parents.first().filter(|_| !after.is_empty()) else { break };
+        let before = done_at(*parent)?;
+        if !after.is_subset(&before) {
+            return Ok(Some(commit.id));
+        }
+        after = before;
+    }
+    Ok(None)
+}
+
+/// The ids and titles of the steps and the tasks that their files show as done.
+fn ticked_in(notes: &Snapshot<'_>) -> Result<HashSet<(String, String)>> {
+    let steps = ActivePlan::read(notes)?.into_iter().flat_map(|active| active.plan.steps);
+    let items = steps.chain(notes.task_lists().into_iter().flat_map(|list| list.tasks));
+    Ok(items
+        .filter(|item| item.state == ItemState::Done)
+        .map(|item| (item.id, item.title))
+        .collect())
 }
 
 impl State<'_> {

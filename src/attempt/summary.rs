@@ -11,10 +11,11 @@ use crate::config::{Config, Role, file_name};
 use crate::git::{Id, Select};
 use crate::memory::date::Stamp;
 use crate::memory::entry::{Event, Field};
-use crate::memory::items::ClosedBy;
+use crate::memory::items::{ClosedBy, WorkItem};
 use crate::memory::label::ItemState;
 use crate::memory::text::count;
-use crate::snapshot::Snapshot;
+use crate::memory::trackers::is_json;
+use crate::snapshot::{Snapshot, TaskList};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -132,9 +133,18 @@ impl Snapshot<'_> {
 }
 
 impl Summary {
-    /// All that its own `entries` and its plan tell.
-    fn new(name: &str, state: Standing, plan: Option<ActivePlan>, entries: Vec<Record>) -> Self {
-        let steps = || plan.iter().flat_map(|active| &active.plan.steps);
+    /// All that its own `entries` and its plan tell. A plan without steps is measured by its `tasks`.
+    fn new(
+        name: &str,
+        state: Standing,
+        plan: Option<ActivePlan>,
+        tasks: &[WorkItem],
+        entries: Vec<Record>,
+    ) -> Self {
+        let work = plan.as_ref().map(|active| {
+            if active.plan.steps.is_empty() { tasks } else { &active.plan.steps[..] }
+        });
+        let steps = || work.into_iter().flatten();
         let times = || entries.iter().filter_map(|record| record.entry().time());
         // A retry's entries from before its start keep their times.
         let began = entries.iter().find(|record| record.is(Event::Start));
@@ -148,7 +158,7 @@ impl Summary {
             base: entries.iter().rev().find_map(|record| record.value(Field::Base)).map(Into::into),
             goal: plan.as_ref().and_then(|active| active.plan.goal.clone()),
             done: steps().filter(|step| step.is_closed()).map(|step| step.id.clone()).collect(),
-            steps: plan.as_ref().map(|active| active.plan.steps.len()),
+            steps: work.map(<[_]>::len),
             items: steps()
                 .map(|step| StepOutcome {
                     id: step.id.clone(),
@@ -177,12 +187,19 @@ impl Summary {
     }
 
     pub(super) fn active(name: &str, state: &State<'_>) -> Result<Self> {
+        let tasks = tasks_for(state.plan.as_ref(), &state.notes);
         Ok(Self {
             base: state.base.as_ref().map(|base| base.name.clone()),
             files: state.notes.work_changed(state.fork())?,
             revisions: state.revisions()?,
             span: state.fork().zip(state.notes.commit),
-            ..Self::new(name, Standing::Active, state.plan.clone(), state.own().cloned().collect())
+            ..Self::new(
+                name,
+                Standing::Active,
+                state.plan.clone(),
+                &tasks,
+                state.own().cloned().collect(),
+            )
         })
     }
 
@@ -190,7 +207,7 @@ impl Summary {
     /// base's history once for each.
     pub(super) fn abandoned(notes: &Snapshot<'_>, ended: Abandoned) -> Result<Self> {
         let Abandoned { name, saved, time, reason, failures } = ended;
-        let mut summary = Self::new(&name, Standing::Abandoned, None, Vec::new());
+        let mut summary = Self::new(&name, Standing::Abandoned, None, &[], Vec::new());
         if let Some(saved) = saved {
             summary = match Self::started_in(notes.at(saved)?, &name)? {
                 Some(summary) => summary,
@@ -263,12 +280,25 @@ impl Summary {
         if let Some(plan) = &mut plan {
             plan.close_steps(plans, own.iter())?;
         }
+        let tasks = tasks_for(plan.as_ref(), plans);
         let is_revised = records.iter().any(|record| record.is(Event::Revise));
         Ok(Self {
             revisions: if is_revised { Revision::all(plans, notes, records)? } else { Vec::new() },
-            ..Self::new(name, Standing::Active, plan, own)
+            ..Self::new(name, Standing::Active, plan, &tasks, own)
         })
     }
+}
+
+/// The tasks that stand for the steps of a `plan` that has none: its own, if it is JSON, or those of its unit of work.
+fn tasks_for(plan: Option<&ActivePlan>, notes: &Snapshot<'_>) -> Vec<WorkItem> {
+    let Some(plan) = plan.filter(|active| active.plan.steps.is_empty()) else { return Vec::new() };
+    if is_json(&plan.path) {
+        return TaskList::parse(&plan.path, &plan.bytes, None).unwrap_or_default().tasks;
+    }
+    let Some(unit) = notes.config.work_of(&plan.path) else { return Vec::new() };
+    let mut lists = notes.task_lists();
+    lists.retain(|list| notes.config.work_of(&list.path) == Some(unit));
+    lists.into_iter().flat_map(|list| list.tasks).collect()
 }
 
 fn checks_in(entries: &[Record]) -> Vec<CheckRuns> {

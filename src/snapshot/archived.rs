@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::layout::{is_about_its_folder, is_dated};
-use super::{Snapshot, TaskList};
-use crate::config::is_under;
+use super::{Files, Snapshot, TaskList};
+use crate::config::{folder_of, is_under};
 use crate::git::{Listing, Select};
 
 const STORES: [&str; 3] = ["archive", "completed", "done"];
@@ -37,6 +37,29 @@ impl Snapshot<'_> {
             },
             file: &|path| is_under(path, archive),
         })
+    }
+
+    /// Where the file of a unit went that was at `path`, if that unit was put away. Its name may have gained a date.
+    pub fn put_away_as(&self, path: &str) -> Result<Option<String>> {
+        let Some(at) = self.config.work_of(path).and_then(|unit| path.rfind(unit)) else {
+            return Ok(None);
+        };
+        if self.get(path)?.is_some() {
+            return Ok(None);
+        }
+        let home = folder_of(&path[..at]);
+        let homes = [home, folder_of(home.trim_end_matches('/'))];
+        let stores = homes.map(|home| STORES.map(|store| format!("{home}{store}/"))).concat();
+        let name = &path[home.len()..];
+        let file = &|other: &str| {
+            let mut dates =
+                stores.iter().filter_map(|store| other.strip_prefix(store)?.strip_suffix(name));
+            dates.any(|date| date.is_empty() || date.len() == "2026-01-02-".len() && is_dated(date))
+        };
+        let folder = &|folder: &str| {
+            stores.iter().any(|store| is_under(store, folder) || folder.starts_with(store))
+        };
+        Ok(self.list(Select { folder, file })?.into_iter().max())
     }
 
     /// The steps of the unit with the latest date in its name or, where that does not tell, of the one that

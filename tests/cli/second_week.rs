@@ -60,6 +60,11 @@ fn a_tick_with_a_remark_closes_the_item_of_the_turn() {
     let agent = "echo '- [x] Draw the dial (see a.py)' > tasks/todo.md";
     repo.scratch(&["run", "--commit", "--", "sh", "-c", agent]).ok();
     repo.sh("git log -1 --format=%s").says("chore: close task");
+
+    let repo = guarded(&[("tasks/todo.md", "- [ ] Add login\n")]);
+    let agent = "printf -- '- [ ] Add login tests\\n- [x] Add login (a.py)\\n' > tasks/todo.md";
+    repo.scratch(&["run", "--max-turns", "1", "--commit", "--", "sh", "-c", agent]).exits(1);
+    repo.sh("git log -1 --format=%s").says("chore: close task");
 }
 
 #[test]
@@ -146,7 +151,7 @@ fn rotating_leaves_the_sections_that_are_no_entries() {
     let [old, new] =
         [10, 11].map(|day| format!("## 2026-01-{day}\n- Did a thing\n\n## Decisions\n- One\n\n"));
     let repo = guarded(&[("PROGRESS.md", &format!("{top}{old}{new}"))]);
-    repo.scratch(&["log", "rotate", "--keep", "2"]).ok();
+    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
     assert_eq!(repo.read("PROGRESS.md"), format!("{top}{new}"));
     repo.commit("Rotate").ok();
 }
@@ -157,4 +162,98 @@ fn a_trackers_tasks_are_left_to_its_own_commands() {
     let repo = guarded(&[(".beads/issues.jsonl", issue)]);
     repo.scratch(&["status"]).says("bd update o-1 --status open");
     repo.scratch(&["task", "archive"]).refused().says("its finished tasks may stay");
+}
+
+#[test]
+fn an_attempt_follows_its_plan_to_the_folder_for_finished_work() {
+    let plan = "# Bell\n## Progress\n- [x] Cast\n- [ ] Ring\n";
+    let start = || {
+        let repo = guarded(&[("docs/exec-plans/active/bell.md", plan)]);
+        repo.scratch(&["start"]).ok();
+        repo
+    };
+    let put_away =
+        "cd docs/exec-plans; mkdir completed; mv active/bell.md completed/2026-01-02-bell.md";
+    let repo = start();
+    repo.sh(put_away).ok();
+    repo.scratch(&["resume"]).says("Ring").omits("differs from");
+    repo.commit("Put it away").ok();
+    repo.scratch(&["attempt", "list"]).says("1/2");
+    repo.scratch(&["finish"]).refused();
+    repo.sh(
+        "git scratch step done 2 --evidence rung && git commit -qam Ring && git scratch finish",
+    )
+    .ok();
+
+    let agent = format!("sed -i 's/\\[ \\]/[x]/' docs/exec-plans/active/bell.md; {put_away}");
+    start().scratch(&["run", "--commit", "--check", "true", "--", "sh", "-c", &agent]).ok();
+}
+
+#[test]
+fn an_attempt_on_a_task_list_is_named_and_measured_by_that() {
+    let tasks = "openspec/changes/add-bell/tasks.md";
+    let design = "openspec/changes/add-bell/design.md";
+    let files =
+        [(tasks, "## 1. Work\n- [x] 1.1 Cast\n- [ ] 1.2 Ring\n"), (design, "# Bell\nOf brass.\n")];
+    guarded(&files).scratch(&["start", "--plan", tasks]).says("add-bell");
+    let repo = guarded(&files);
+    repo.scratch(&["start"]).ok();
+    repo.scratch(&["attempt", "list"]).says("1/2");
+    repo.scratch(&["abandon", "-m", "It cracks"]).ok();
+    repo.scratch(&["attempt", "list"]).says("1/2");
+}
+
+#[test]
+fn rivals_work_through_the_stories_of_ralph() {
+    let repo = guarded(&[("prd.json", PRD), ("progress.txt", PROGRESS)]);
+    let agent = "touch dial.py; sed -i s/false/true/ prd.json";
+    let ran =
+        repo.scratch(&["run", "--json", "--attempts", "2", "--", "sh", "-c", agent]).ok().json();
+    let second = &ran["attempts"][1];
+    assert_eq!((&second["done"], &second["steps"]), (&serde_json::json!(["US-1"]), &1.into()));
+    let picked =
+        repo.scratch(&["attempt", "pick", "--json", second["name"].as_str().unwrap()]).ok().json();
+    assert_eq!(picked["abandoned"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_retry_of_the_loop_keeps_the_work_whose_boxes_were_ticked() {
+    for (path, top) in
+        [("tasks/todo.md", ""), ("docs/exec-plans/active/oven.md", "# Oven\n## Progress\n")]
+    {
+        let repo = guarded(&[(path, &format!("{top}- [ ] Dial\n- [ ] Bell\n"))]);
+        repo.scratch(&["start", "oven"]).ok();
+        let agent =
+            format!("touch dial.py; sed -i 's/. . Dial/[x] Dial/' {path}; echo >> ../turns");
+        let ran = repo.scratch(&["run", "--retries", "1", "--", "sh", "-c", &agent]);
+        ran.exits(1).says("oven-2 with 1 ");
+        assert_eq!(repo.read("../turns").len(), 7, "{}", ran.text());
+    }
+}
+
+#[test]
+fn the_learnings_of_an_entry_are_found_and_outlast_a_retry() {
+    for list in [
+        "- **Learnings for future iterations:**\n  - Resize before drawing\n- Files: dial.py\n",
+        "Learnings:\n- Resize before drawing\n\nFiles:\n- dial.py\n",
+        "### Learnings\n- Resize before drawing\n### Files\n- dial.py\n",
+    ] {
+        let repo = guarded(&[("prd.json", PRD), ("progress.txt", PROGRESS)]);
+        repo.scratch(&["start", "dial"]).ok();
+        repo.append("progress.txt", format!("\n## 2026-01-03 US-1\n- Drew it\n{list}"));
+        repo.commit("Draw").ok();
+        repo.scratch(&["preflight", "resize"]).says("Resize before drawing (progress.txt:");
+        repo.scratch(&["retry", "-m", "It sticks"]).ok();
+        repo.scratch(&["lesson", "list"]).says("Resize before").omits("dial.py").omits("Drew");
+    }
+}
+
+#[test]
+fn a_session_gets_the_unit_of_the_folder_that_its_host_names() {
+    let repo = guarded(&[
+        ("specs/001-dial/tasks.md", "- [ ] T001 Draw\n"),
+        ("specs/002-bell/tasks.md", "- [ ] T001 Ring\n"),
+    ]);
+    let input = serde_json::json!({ "cwd": repo.path("specs/001-dial") }).to_string();
+    repo.scratch_with_input(&["hook", "session-start"], input).says("Work: 001-dial");
 }

@@ -232,8 +232,8 @@ impl<'a> Loop<'a> {
         let notebook = self.context.notebook_to_change()?;
         let keep = Keep::Passed(Checkpoint::of_last_pass(&notebook)?);
         let retried = attempt::retry(&notebook, Retry { reason: Some(reason.to_owned()), keep })?;
-        let (name, kept) = (retried.started.attempt, count(retried.kept.len(), "step"));
-        let work = self.worklist()?;
+        let (name, work) = (retried.started.attempt, self.worklist()?);
+        let kept = count(work.done().count(), &work.kind.to_string());
         let news = format!("Retrying as {name} with {kept} done, after {reason}.");
         (self.context.show)(News::Note(&news));
         self.checks.accept_earlier(&work);

@@ -222,7 +222,15 @@ impl Worklist {
             remark.is_some_and(|remark| !remark.starts_with(char::is_alphanumeric))
                 && self.items.iter().all(|old| old.title != other.title)
         };
-        find_again(later, item).or_else(|| later.iter().find(has_remark))
+        // More words without a sign before them may as well be the title of a new item.
+        let has_sign = |other: &&WorkItem| {
+            !other.title[item.title.len()..].trim_start().starts_with(char::is_alphanumeric)
+        };
+        let remarked: Vec<_> = later.iter().filter(has_remark).collect();
+        find_again(later, item).or_else(|| match remarked[..] {
+            [only] => Some(only),
+            _ => remarked.into_iter().find(has_sign),
+        })
     }
 
     /// An unfinished item that `later` lacks, unless as many came as went: that is rewording.

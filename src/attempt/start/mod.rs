@@ -21,7 +21,6 @@ use crate::error::fail;
 use crate::git::{Checkout, Id, Repo};
 use crate::guard::{notes_at, secrets};
 use crate::memory::entry::Field;
-use crate::memory::plan::Plan;
 use crate::memory::text::same_text;
 use crate::notebook::{Notebook, Transaction};
 
@@ -61,7 +60,7 @@ pub fn start(notebook: &Notebook, options: Start) -> Result<Started> {
         false => notes_at(repo, Some(commit), Some(base.clone()))?,
     })?;
     let choice = plan::choose(options.plan, &here, &from, options.worktree.is_none())?;
-    let goal = choice.plan.as_ref().map(|plan| Plan::parse(&plan.bytes).goal.unwrap_or_default());
+    let goal = choice.plan.as_ref().map(|plan| plan.subject(&here.notes.config));
     let Some(subject) = options.name.or(goal) else {
         let problem = match &here.finished_plan {
             Some(finished) => format!("{} was finished by {}", finished.path, finished.attempt),
@@ -108,11 +107,12 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
         (None, Checkout::Branch(name)) => (name, repo.require("HEAD")?),
     };
     let from = State::read(notes_at(repo, Some(commit), Some(base.clone()))?)?;
-    let Some(plan) = StartingPlan::again(&here, &from.notes)? else {
+    let Some(plan) =
+        StartingPlan::again(&here, &from.notes)?.or(StartingPlan::of_task_list(&here)?)
+    else {
         fail!("there is no plan to attempt"; "write one with `git scratch plan init GOAL`");
     };
-    let goal = Plan::parse(&plan.bytes).goal.unwrap_or_default();
-    let stem = name::from_template(&from.notes.config.branch, &goal)?;
+    let stem = name::from_template(&from.notes.config.branch, &plan.subject(&here.notes.config))?;
     let fork = here.start().and(here.fork()).unwrap_or(commit);
     let uncommitted = notebook.edits_since(&here.notes)?;
     let unclaimed = Unclaimed::read(repo);

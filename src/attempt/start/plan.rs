@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::attempt::State;
 use crate::attempt::proposal::{is_proposal, newest_proposal};
 use crate::attempt::unfinished::reopened;
-use crate::config::{Config, FixedText, Role};
+use crate::config::{Config, FixedText, Holds, Role};
 use crate::error::{fail, refuse};
 use crate::git::{Blob, Repo};
 use crate::guard::secrets;
@@ -16,7 +16,7 @@ use crate::memory::label::ItemState;
 use crate::memory::merge::cleanly;
 use crate::memory::plan::{Plan, skeleton};
 use crate::memory::text::{filled_lines, same_text};
-use crate::snapshot::{Snapshot, disk};
+use crate::snapshot::{Snapshot, TaskList, disk};
 
 /// How far back the plan's first version is looked for.
 const HISTORY_SEARCH: usize = 1000;
@@ -46,6 +46,25 @@ pub struct StartingPlan {
 impl StartingPlan {
     fn at(config: &Config, path: &str, bytes: Blob) -> Self {
         Self { bytes, home: config.keeps_plan_in_place(path).then(|| path.to_owned()) }
+    }
+
+    /// The list of tasks that another convention works from where it has no plan.
+    pub fn of_task_list(state: &State<'_>) -> Result<Option<Self>> {
+        let config = &state.notes.config;
+        let list =
+            state.task_list().filter(|list| !config.is_ours(&list.path) && list.owner().is_none());
+        let Some(list) = list.filter(|list| !list.tasks.is_empty()) else { return Ok(None) };
+        Ok(state.notes.current(&list.path)?.map(|bytes| Self::at(config, &list.path, bytes)))
+    }
+
+    /// What an attempt of it is named after. The headings of a task list name only its parts.
+    pub fn subject(&self, config: &Config) -> String {
+        let list = self.home.as_deref().filter(|path| config.holds(path) == [Holds::Tasks]);
+        let of_list = list.and_then(|path| match config.work_of(path) {
+            Some(unit) => Some(unit.to_owned()),
+            None => TaskList::parse(path, &self.bytes, None).ok()?.goal,
+        });
+        of_list.or_else(|| Plan::parse(&self.bytes).goal).unwrap_or_default()
     }
 
     /// With what the base did to it between `fork` and `from`, if it is a file that both edit.
