@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::layout::{self, SearchDepth};
 use super::{Files, Snapshot, disk};
-use crate::config::{CONFIG_PATH, Config, NoteFile, Role, is_under};
+use crate::config::{CONFIG_PATH, Config, Holds, NoteFile, Policy, Role, is_under};
 use crate::git::{Blob, FileKind, Select};
+use crate::memory::canon;
 use crate::memory::log::Log;
 use crate::memory::text::reject_utf16;
 
@@ -28,7 +29,19 @@ impl Snapshot<'_> {
             Ok(Some(config)) => return Ok((self.with_config(Rc::new(config)), None)),
             unusable => unusable.err(),
         };
-        let config = layout::propose(&self.find_notes(SearchDepth::Quick)?, None);
+        let mut places = self.find_notes(SearchDepth::Quick)?;
+        // `init` reads the history to tell whose list a `tasks.md` is. Here its name and its canon have to do.
+        for place in
+            places.iter_mut().filter(|place| place.is_default && place.holds == [Holds::Tasks])
+        {
+            let path = place.path.as_str();
+            if path != &*self.config.tasks.path
+                && canon::of_tasks(&self.text_or_nothing(path)).is_empty()
+            {
+                place.policy = Policy::Living;
+            }
+        }
+        let config = layout::propose(&places, None);
         Ok((self.with_config(Rc::new(config)), problem))
     }
 

@@ -8,7 +8,7 @@ use super::{LEFT_BEHIND, Snapshot};
 use crate::config::{Holds, file_name, folder_of, is_under};
 use crate::error::explain;
 use crate::git::{Blob, Select};
-use crate::memory::items::WorkItem;
+use crate::memory::items::{WorkItem, nest_by_number};
 use crate::memory::tasks::{Queue, put_leftovers_last};
 use crate::memory::trackers::{self, Tracked, Tracker};
 
@@ -111,6 +111,7 @@ impl Snapshot<'_> {
     fn task_list(&self, path: &str, bytes: &[u8]) -> Result<TaskList> {
         let mut list = TaskList::parse(path, bytes, self.current_tag(path).as_deref())?;
         if list.tracker.is_none() && !self.config.is_ours(path) {
+            nest_by_number(&mut list.tasks);
             put_leftovers_last(bytes, &mut list.tasks);
         }
         Ok(list)

@@ -282,3 +282,28 @@ fn consolidating_keeps_lessons_and_not_their_empty_headings() {
     assert_eq!(text.matches("## Topic").count(), kept);
     repo.commit("Consolidate").ok();
 }
+
+#[test]
+fn a_task_is_a_part_of_the_one_whose_number_it_continues() {
+    let tasks = "- [-] 1. Dial\n- [x] 1.1 Cut\n\n- [x] 1.2 Draw\n- [ ] 2. Bell\n- [ ] 2.1 Cast\n- [ ] 3.1 Pack\n";
+    let repo = with_notes(&[(KIRO_TASKS, tasks)]);
+    repo.scratch(&["resume"]).says("# Next: task 2.1\nPart of task 2: Bell");
+    repo.scratch(&["task", "done", "2.1", "--evidence", "It rings"]).ok();
+    assert_eq!(repo.prelude()["next"]["id"], "3.1");
+}
+
+#[test]
+fn a_part_does_not_wait_for_its_own_whole() {
+    let part = "---\nid: task-1.1\ntitle: Cast\nstatus: To Do\ndependencies: [task-1]\nparent_task_id: task-1\n---\n";
+    let repo = with_notes(&[
+        ("backlog/tasks/task-1 - Bell.md", "---\nid: task-1\ntitle: Bell\nstatus: To Do\n---\n"),
+        ("backlog/tasks/task-1.1 - Cast.md", part),
+    ]);
+    repo.scratch(&["resume"]).says("# Next: task task-1.1").omits("cycle");
+}
+
+#[test]
+fn a_plain_list_is_not_held_to_our_habits_before_init() {
+    let repo = with_notes(&[("tasks.md", "## Phase 1\n- [x] Dial\n- [ ] Bell\n")]);
+    repo.scratch(&["resume"]).says("Bell").omits("# Warnings");
+}

@@ -17,6 +17,20 @@ pub fn wholes<'i>(
     std::iter::successors(whole(item), move |item| whole(item))
 }
 
+/// Makes `2.1` a part of the `2` above it, where a list leaves out the indent, as Kiro does.
+pub fn nest_by_number(items: &mut [WorkItem]) {
+    for at in 1..items.len() {
+        let item = &items[at];
+        let number = item.id.rsplit_once('.').map(|(whole, _)| whole);
+        let is_whole =
+            |other: &usize| Some(&*items[*other].id) == number && items[*other].phase == item.phase;
+        let mut above = std::iter::successors(Some(at - 1), |other| items[*other].parent);
+        if let Some(whole) = item.parent.or_else(|| above.find(is_whole)) {
+            (items[at].parent, items[at].depth) = (Some(whole), items[whole].depth + 1);
+        }
+    }
+}
+
 /// Whether no item was closed, begun or blocked.
 pub fn is_untouched(items: &[WorkItem]) -> bool {
     items.iter().all(|item| item.state == ItemState::Open)
