@@ -126,7 +126,9 @@ fn print_progress(status: &Status) {
 
 fn print_history(status: &Status) {
     if let Some(entry) = &status.last_entry {
-        let time = entry.time.map(|time| format!("{time}  ")).unwrap_or_default();
+        let time =
+            entry.time.map(|time| time.to_string()).filter(|time| !entry.summary.starts_with(time));
+        let time = time.map(|time| time + "  ").unwrap_or_default();
         row("logged", out::PLAIN, &(time + &entry.summary));
     }
     if let Some(last) = status.failures.last() {

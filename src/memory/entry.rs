@@ -8,7 +8,8 @@ use jiff::Timestamp;
 
 use super::date::Stamp;
 use super::items::{ItemKind, WorkItem};
-use super::markdown::{Heading, Item, is_rule, item_body, prose, with_names_as_code};
+use super::label::Names;
+use super::markdown::{Heading, Item, is_rule, item_body, prose, unmarked, with_names_as_code};
 use super::text::{decode, lines, one_line, printable};
 
 /// A line of the form `- name: value`.
@@ -61,6 +62,10 @@ const FIELD_NAMES: &[(Field, &str)] = &[
     (Field::Diffstat, "diffstat"),
     (Field::Attempt, "attempt"),
 ];
+
+/// Keys at the top of an entry that tell nothing of what happened.
+const BOOKKEEPING: Names =
+    Names("date|time|started|status|agent|author|branch|commit|thread|session|状态|日期");
 
 const OUTPUT_FENCE: &str = "```text";
 
@@ -286,15 +291,18 @@ impl Entry<'_> {
         Some(decode(plan))
     }
 
-    /// Its first line of text, or else its heading.
+    /// Its first line of text that is more than a label or bookkeeping, or else its heading.
     pub fn summary(&self) -> String {
-        let is_label = |text: &[u8]| text.starts_with(b"**") && text.trim_end().ends_with(b":**");
+        let is_by_hand = !super::log::is_ours(self.heading);
+        let is_label = |text: &[u8]| {
+            text.starts_with(b"**") && text.trim_end().ends_with(b":**")
+                || is_by_hand
+                    && (text.ends_with(b":") || BOOKKEEPING.value_in(unmarked(text)).is_some())
+        };
         let is_markup = |text| Heading::split(text).is_some() || is_rule(text) || is_label(text);
         let first =
             lines(self.bytes).skip(1).find(|line| !line.is_blank() && !is_markup(line.text));
-        one_line(first.map_or(self.heading, |line| {
-            Item::parse(line.text).map_or(line.text, |item| item.text)
-        }))
+        one_line(first.map_or(self.heading, |line| unmarked(line.text)))
     }
 }
 

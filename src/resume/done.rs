@@ -1,6 +1,6 @@
 //! What was done last. Where another convention keeps no log, its ticks are all that tells of progress.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -41,7 +41,15 @@ pub(super) fn gather(
         }
         (Some(list), _) => section(&state.notes, list, None, full_command(state)),
         (None, Some(plan)) => {
-            let boxes = TaskList::parse(&plan.path, &plan.bytes, None)?;
+            let mut boxes = TaskList::parse(&plan.path, &plan.bytes, None)?;
+            // A box that is a step goes by the id that commands take.
+            let steps = state.items(ItemKind::Step).iter().filter(|_| plan.is_plan);
+            let ids: HashMap<_, _> = steps.map(|step| (&step.text, &step.id)).collect();
+            for task in &mut boxes.tasks {
+                if let Some(id) = ids.get(&task.text) {
+                    task.id.clone_from(id);
+                }
+            }
             section(&state.notes, &boxes, None, plan.command.clone())
         }
         (None, None) => {

@@ -38,8 +38,13 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
     for note in ranked {
         let earlier = blocks.len();
         for (goal, text) in goals_in(note) {
-            let text = prelude.said.news_in(&text);
             let is_other_file = earlier > 0 && blocks.len() == earlier;
+            // The files of one unit mostly repeat its name in their titles.
+            let is_bare_title = note.document.title.as_deref() == Some(text.trim_end());
+            if is_other_file && is_bare_title && state.notes.config.work_of(&note.path).is_some() {
+                continue;
+            }
+            let text = prelude.said.news_in(&text);
             let source =
                 if is_other_file { format!("From {}: ", note.path) } else { String::new() };
             blocks.extend((!text.is_empty()).then(|| Block::new(source + &text, goal)));

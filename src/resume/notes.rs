@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::said::Said;
-use super::stale::PlanUse;
+use super::stale::{PlanUse, has_own_steps};
 use super::{Block, Prelude, Section, SectionKind, show_command};
 use crate::attempt::State;
 use crate::config::{Holds, NoteFile, Policy};
@@ -189,7 +189,8 @@ fn read_one(state: &State<'_>, file: &NoteFile, limit: usize) -> Result<Option<N
     let mut cuts =
         if *holds == Holds::Tasks { canon::of_tasks(bytes) } else { canon::regions(bytes) };
     let has_canon_on_top = cuts.first().is_some_and(|canon| canon.start == 0);
-    cuts.extend(plan.iter().flat_map(|active| places_of(&active.plan.steps, bytes)));
+    let outlined = plan.filter(|_| state.start().is_some() || has_own_steps(state, path));
+    cuts.extend(outlined.iter().flat_map(|active| places_of(&active.plan.steps, bytes)));
     let is_scratchpad = *holds == Holds::Lessons && config.is_ours(path);
     let is_rule_book =
         *holds == Holds::Lessons && Scratchpad::parse(bytes).purpose == Purpose::Principles;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::notes::NoteDocument;
-use super::stale::PlanUse;
+use super::stale::{PlanUse, has_own_steps};
 use super::{Block, Prelude, Section, SectionKind, full_command};
 use crate::attempt::{ActivePlan, State, name_some};
 use crate::config::CONFIG_PATH;
@@ -39,7 +39,13 @@ pub(super) fn gather(
     notes: &[NoteDocument],
     prelude: &mut Prelude,
 ) -> Result<()> {
-    if let Some(active) = state.plan.as_ref().filter(|_| prelude.plan_use != PlanUse::Leftover) {
+    let shows_steps = |active: &&ActivePlan| match prelude.plan_use {
+        PlanUse::Followed => true,
+        // Beside a task list, the numbered headings of a design are only its chapters.
+        PlanUse::Unticked => has_own_steps(state, &active.path),
+        PlanUse::Leftover => false,
+    };
+    if let Some(active) = state.plan.as_ref().filter(shows_steps) {
         prelude.add(outline(state, active, prelude));
     }
     let mut lines = place(state);

@@ -7,9 +7,9 @@ use super::section::ProgressData;
 use super::{Block, DEFAULT_BUDGET, Section, SectionKind};
 use crate::guard::secrets::mask_text;
 use crate::memory::label::{ItemState, words};
-use crate::memory::markdown::{Item, prose};
+use crate::memory::markdown::{Item, indent_of, prose};
 use crate::memory::passage::filled;
-use crate::memory::text::{clip, decode};
+use crate::memory::text::{Line, clip, decode};
 
 /// So many of the notes that changed together are quoted.
 const QUOTED_NOTES: usize = 2;
@@ -19,6 +19,8 @@ const CHANGED_LINES: usize = 300;
 const FIRST_LINES: usize = 4;
 const LAST_LINES: usize = 3;
 const LINE_BYTES: usize = 160;
+/// A shorter line was not wrapped.
+const WRAPPED_BYTES: usize = 60;
 /// A line with fewer bytes of words tells nothing by itself.
 const TELLING_BYTES: usize = 16;
 /// In a smaller budget, these lines would crowd out what is next.
@@ -43,21 +45,23 @@ pub(super) fn read(changes: &[NoteChange<'_>], budget: Option<usize>) -> Vec<New
     changes.iter().map(new_lines).collect()
 }
 
-/// The lines of prose that `new` has and `old` has not. Other sections tell of boxes.
+/// The lines of prose that `new` has and `old` has not, unwrapped. Other sections tell of boxes.
 fn added(old: &[u8], new: &[u8]) -> Vec<String> {
     // A secret or a comment may span lines, so each is found in the whole text.
     let [old, new] = [old, new].map(|text| filled(&mask_text(&decode(text))));
     let mut known: HashSet<_> = old.lines().map(|line| line.as_bytes().trim_ascii()).collect();
     let mut lines = Vec::new();
-    for line in prose(new.as_bytes()) {
-        let line = line.text.trim_ascii();
-        let is_task = Item::parse(line).is_some_and(|item| {
+    for wrapped in prose(new.as_bytes()).chunk_by(wraps_to) {
+        let texts: Vec<_> = wrapped.iter().map(|line| line.text.trim_ascii()).collect();
+        let is_task = Item::parse(texts[0]).is_some_and(|item| {
             item.checkbox.is_some() || ItemState::set_aside(item.text).is_some()
         });
+        let first_new = texts.iter().position(|text| !known.contains(text));
         // A row means nothing without its header.
-        lines.extend(
-            (!is_task && !line.starts_with(b"|") && known.insert(line)).then(|| decode(line)),
-        );
+        if let Some(first) = first_new.filter(|_| !is_task && !texts[0].starts_with(b"|")) {
+            lines.push(decode(&texts[first..].join(&b' ')));
+            known.extend(texts);
+        }
     }
     if lines.len() > CHANGED_LINES {
         return Vec::new();
@@ -65,6 +69,15 @@ fn added(old: &[u8], new: &[u8]) -> Vec<String> {
     let old = words(old.as_bytes());
     lines.retain(|line| is_news(line, &old));
     lines
+}
+
+/// Whether `next` goes on with a sentence that did not fit on `line`.
+fn wraps_to(line: &Line<'_>, next: &Line<'_>) -> bool {
+    let starts_small = next.text.trim_ascii().first().is_some_and(u8::is_ascii_lowercase);
+    line.end == next.start
+        && line.text.len() >= WRAPPED_BYTES
+        && Item::parse(next.text).is_none()
+        && (starts_small || indent_of(next.text) > 0)
 }
 
 /// Whether `line` says something that the words `known` do not, however they were wrapped.

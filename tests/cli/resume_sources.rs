@@ -321,3 +321,60 @@ fn a_goal_is_found_under_its_longer_names() {
     ]);
     repo.scratch(&["resume"]).says("Ring at zero.");
 }
+
+#[test]
+fn the_chapters_of_a_design_are_background_and_no_steps() {
+    let repo = with_notes(&[
+        (".kiro/specs/oven/design.md", "# Design\n## 1. Dial\nOf brass.\n## 2. Bell\nOf steel.\n"),
+        (".kiro/specs/oven/tasks.md", "# Oven tasks\n- [ ] 1. Cut\n"),
+        (".kiro/specs/oven/requirements.md", "# Oven\n## Introduction\nIt bakes.\n"),
+        (
+            ".kiro/steering/tech.md",
+            "---\ninclusion: always\n---\n# Rules\n```\nfix: why\n[optional body]\n```\n",
+        ),
+    ]);
+    let shown = repo.scratch(&["resume"]);
+    shown
+        .says("Of steel")
+        .says("[optional body]")
+        .omits("# Steps")
+        .omits("inclusion")
+        .omits("Oven tasks\n\n");
+}
+
+#[test]
+fn a_log_gives_its_first_request_and_its_newest_report() {
+    let repo = with_notes(&[(
+        "claude-progress.txt",
+        "Original prompt: Build an oven\n\n## 2026-01-02\n**Status:** done\nDone today:\n- Drew the dial\n",
+    )]);
+    repo.scratch(&["status"]).says("goal      Build an oven").says("2026-01-02 Drew the dial");
+
+    let report = |number| {
+        format!(
+            "# Progress Report - Session {number}\n## Summary\nDid job {number}\n## Next steps\n- Do job {}\n\n",
+            number + 1
+        )
+    };
+    for numbers in [[1, 2, 3], [3, 2, 1]] {
+        let repo = with_notes(&[("claude-progress.txt", &numbers.map(report).concat())]);
+        repo.scratch(&["status"]).says("Did job 3").says("Do job 4");
+    }
+}
+
+#[test]
+fn what_was_written_last_is_quoted_in_whole_sentences() {
+    let old =
+        "# Oven\n- [x] Cut\n- [ ] Ring\n## Journal\nNothing so far.\n## A\na\n## B\nb\n## C\nc\n";
+    let repo = with_notes(&[("tasks/todo.md", old)]);
+    let task = "- [x] Draw the dial as a picture that scales to the size of every screen, and\n  keep its hands apart from it\n";
+    let news = "The bell was cast twice, because the first mould had cracked along\nthe whole of its rim overnight.";
+    repo.write(
+        "tasks/todo.md",
+        old.replace("- [ ] Ring", &format!("{task}- [ ] Ring")).replace("Nothing so far.", news),
+    );
+    repo.commit("Draw").ok();
+    repo.scratch(&["resume"])
+        .says(&format!("(tasks/todo.md)\n{}", news.replace('\n', " ")))
+        .omits("\nkeep its hands");
+}

@@ -208,7 +208,8 @@ pub(super) fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let (head, rest) = entries.split_at(entries.len().min(SAMPLED));
     let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
     let dates: Vec<_> = sample().filter_map(|entry| written_date(entry.bytes)).collect();
-    let mut numbers: Vec<_> = sample().filter_map(|entry| session_number(entry.heading)).collect();
+    let mut numbers: Vec<_> =
+        sample().filter_map(|entry| starts::session_of_title(entry.heading)).collect();
     if numbers.is_empty() {
         numbers.extend(sample().filter_map(|entry| session_number(after_date(entry.heading))));
         // A count that follows a date may start again on any day, so it has to fall by one each time.

@@ -53,6 +53,14 @@ pub fn session_number(title: &[u8]) -> Option<u32> {
     number.filter(|number| *number < FIRST_YEAR)
 }
 
+/// Like [`session_number`], also for a title such as `Progress report - Session 2`.
+pub fn session_of_title(title: &[u8]) -> Option<u32> {
+    session_number(title).or_else(|| {
+        let (_, end) = [" - ", " — ", " – "].iter().find_map(|dash| title.split_once_str(dash))?;
+        session_number(end).filter(|_| Names("session").start(end))
+    })
+}
+
 fn is_dated(title: &[u8]) -> bool {
     is_ours(title) || WrittenDate::find(title).is_some()
 }
@@ -110,12 +118,16 @@ fn names_entry(title: &[u8]) -> bool {
     is_dated(title) || session_number(title).is_some()
 }
 
+fn is_title_of_entry(title: &[u8]) -> bool {
+    is_dated(title) || session_of_title(title).is_some()
+}
+
 impl Habits {
     fn of(lines: &[Line<'_>]) -> Self {
         let headings = (0..lines.len()).filter_map(|index| heading_at(lines, index));
         let theirs: Vec<_> = headings.filter(|h| h.level <= 2 && !is_ours(h.title)).collect();
         let has_dated_sections = theirs.iter().any(|h| h.level == 2 && is_dated(h.title));
-        let titles = || theirs.iter().filter(|h| h.level == 1 && names_entry(h.title));
+        let titles = || theirs.iter().filter(|h| h.level == 1 && is_title_of_entry(h.title));
         let is_alone = theirs.len() == 1 && titles().any(|h| h.title[0].is_ascii_digit());
         Self { has_dated_sections, has_titled_entries: is_alone || titles().nth(1).is_some() }
     }
@@ -210,7 +222,7 @@ impl<'a> Finder<'a, '_> {
         }
         let has_date = || written_date(&self.bytes[line.start..]).is_some();
         match level {
-            1 => self.habits.has_titled_entries && names_entry(title),
+            1 => self.habits.has_titled_entries && is_title_of_entry(title),
             2 if self.is_held(form) => is_dated(title),
             2 if !self.habits.has_dated_sections
                 && !has_date()

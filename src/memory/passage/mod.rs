@@ -263,8 +263,11 @@ impl Document {
     }
 }
 
-/// The request that spec-kit quotes on top of a specification: `Input: User description: "…"`.
+/// The user's request on top of a file: `Original prompt: …`, or spec-kit's `Input: User description: "…"`.
 fn quoted_request(text: &str) -> Option<String> {
+    if let Some(prompt) = labelled(text, Names("original prompt|original request")) {
+        return Some(prompt);
+    }
     let input = labelled(text, Names("input|original input|user input|entrada|输入|輸入|入力"))?;
     let (_, request) = input.split_once(['"', '“', '「'])?;
     Some(request.trim_end_matches(['"', '”', '」']).to_owned())

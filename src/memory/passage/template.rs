@@ -2,6 +2,7 @@
 
 use crate::memory::label::{Names, plain};
 use crate::memory::markdown::{Heading, Item, prose};
+use crate::memory::scan::fence;
 use crate::memory::text::{decode, lines};
 
 /// What a template's empty part says.
@@ -18,9 +19,10 @@ const STOCK: Names = Names(
      decimal phases appear between their surrounding integers|log of updates made will be appended|\
      this file provides a high level overview of the project and|this file tracks the project s current status including|\
      this file tracks the project s progress using|this file records architectural and implementation decisions|\
-     this file documents recurring patterns and standards",
+     this file documents recurring patterns and standards|for agentic workers required|for claude required sub skill",
 );
-const STOCK_LINES: Names = Names("phase numbering|log of updates made");
+const STOCK_LINES: Names =
+    Names("phase numbering|log of updates made|inclusion always|alwaysapply true");
 const STOCK_BYTES: usize = 96;
 
 fn is_stock(line: &str) -> bool {
@@ -52,8 +54,9 @@ pub fn filled(text: &str) -> String {
     let all: Vec<_> = visible.lines().map(str::trim_end).collect();
     let is_drawn = |line: &str| line.len() > 2 && line.chars().all(|c| "-=*_|: ".contains(c));
     let is_row = |at: usize| all.get(at).is_some_and(|line| line.contains('|') && !is_drawn(line));
-    let (mut kept, mut in_stock) = (Vec::<&str>::new(), false);
+    let (mut kept, mut in_stock, mut in_code) = (Vec::<&str>::new(), false, false);
     for (at, line) in all.iter().enumerate() {
+        in_code ^= fence(line.trim_start().as_bytes()).is_some();
         let is_wrapped = at > 0
             && !all[at - 1].ends_with(['.', ':', '*'])
             && line.starts_with(char::is_lowercase);
@@ -66,7 +69,7 @@ pub fn filled(text: &str) -> String {
             || in_stock
             || is_drawn(line)
             || heads_no_row
-            || (line.len() < 200 && is_placeholder(line)))
+            || (line.len() < 200 && !in_code && is_placeholder(line)))
         {
             kept.push(line);
         }

@@ -77,7 +77,8 @@ fn with_its_rest(line: &str, point: &str, below: Lines<'_>) -> String {
 
 /// Whether `line` starts in the middle of a sentence, and not with a letter of a list such as `a.`.
 fn goes_on(line: &str) -> bool {
-    line.strip_prefix(char::is_lowercase).is_some_and(|rest| !rest.starts_with(['.', ')']))
+    line.strip_prefix(|c: char| c.is_lowercase() || matches!(c, '"' | '“' | '('))
+        .is_some_and(|rest| !rest.starts_with(['.', ')']))
 }
 
 fn is_ticked_off(item: Item<'_>) -> bool {
