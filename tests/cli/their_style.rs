@@ -307,3 +307,16 @@ fn a_plain_list_is_not_held_to_our_habits_before_init() {
     let repo = with_notes(&[("tasks.md", "## Phase 1\n- [x] Dial\n- [ ] Bell\n")]);
     repo.scratch(&["resume"]).says("Bell").omits("# Warnings");
 }
+
+#[test]
+fn the_check_that_ends_a_phase_is_passed_by_the_first_tick_after_it() {
+    let plan = |mark| {
+        format!(
+            "- [x] Task: Cut\n- [ ] Task: Conductor - User Manual Verification 'Dial'\n- [{mark}] Task: Cast\n- [ ] Task: Ring\n"
+        )
+    };
+    for (mark, next) in [(' ', "Verification"), ('x', "Ring")] {
+        let repo = with_notes(&[("conductor/tracks/oven/plan.md", &plan(mark))]);
+        assert!(repo.prelude()["next"]["title"].as_str().unwrap().contains(next));
+    }
+}

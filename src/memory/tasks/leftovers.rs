@@ -20,6 +20,8 @@ const NUMBERS: usize = 8;
 
 /// Ends a piece of work in a `todo.md`.
 const REVIEW: Names = Names("review");
+/// Kiro and Conductor end each phase with such a box, which waits for a person and is seldom ticked.
+const PHASE_CHECK: Names = Names("checkpoint|检查点|task conductor user manual verification");
 const BOARD: Names = Names("project status board|status board");
 const NOW: Names = Names(
     "immediate*|now|in progress|active|current task*|current sprint|current focus|current work|doing",
@@ -35,11 +37,14 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
     let ticks = ticks_ahead(&outline, items);
     let closed_in_parts = is_closed_in_parts(items);
     let is_in_hand = in_hand(&outline);
+    let is_begun = |item: &WorkItem| matches!(item.state, ItemState::Done | ItemState::Doing);
+    let last_begun = items.iter().rfind(|item| is_begun(item)).map_or(0, |item| item.line);
     let ranks = items.iter().enumerate().map(|(at, item)| {
         let node = outline.nodes.partition_point(|node| node.line.number < item.line);
         let last_line = item.line + item.text.lines().count().saturating_sub(1);
-        let is_passed_by =
-            ticks.get(&item.line).is_some_and(|from| *from > last_line) || closed_in_parts[at];
+        let is_passed_by = ticks.get(&item.line).is_some_and(|from| *from > last_line)
+            || closed_in_parts[at]
+            || last_begun > last_line && PHASE_CHECK.start(item.title.as_bytes());
         if item.line < start {
             Some(LEFTOVER)
         } else if item.state != ItemState::Open || item.priority.is_some_and(|own| own != MEDIUM) {
