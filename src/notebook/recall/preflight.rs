@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -106,25 +106,10 @@ impl Notebook {
             let words =
                 if exists { vec![&**argument] } else { argument.split_whitespace().collect() };
             for path in words.into_iter().filter(|word| exists || word.contains(['/', '.'])) {
-                topic.add_path(&self.path_from_top(path)?);
+                topic.add_path(self.repo.path_of(path.as_ref()).as_deref().unwrap_or(path));
             }
         }
         Ok((topic, given.to_vec()))
-    }
-
-    /// A path as typed in the current folder, as the top of the repository would spell it.
-    fn path_from_top(&self, typed: &str) -> Result<String> {
-        let (root, here) = (self.root.canonicalize()?, std::env::current_dir()?.canonicalize()?);
-        let full = here.join(typed);
-        let mut parts = Vec::new();
-        for part in full.strip_prefix(&root).unwrap_or(Path::new(typed)).components() {
-            match part {
-                Component::Normal(name) => parts.push(name.to_string_lossy()),
-                Component::ParentDir => drop(parts.pop()),
-                _ => {}
-            }
-        }
-        Ok(parts.join("/"))
     }
 }
 
