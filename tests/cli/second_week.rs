@@ -257,3 +257,15 @@ fn a_session_gets_the_unit_of_the_folder_that_its_host_names() {
     let input = serde_json::json!({ "cwd": repo.path("specs/001-dial") }).to_string();
     repo.scratch_with_input(&["hook", "session-start"], input).says("Work: 001-dial");
 }
+
+#[test]
+fn a_new_worktree_names_the_files_of_the_unit_that_it_lacks() {
+    let repo = guarded(&[
+        ("specs/001-dial/plan.md", "# Dial\n"),
+        ("specs/001-dial/spec.md", "# Dial\n"),
+        ("specs/001-dial/tasks.md", "- [ ] T001 Cut\n"),
+    ]);
+    repo.append("specs/001-dial/tasks.md", "- [ ] T002 Draw\n");
+    let started = repo.scratch(&["start", "--worktree", "../dial"]);
+    started.ok().says("specs/001-dial/tasks.md stays here").omits("spec.md");
+}

@@ -7,9 +7,9 @@ use anyhow::Result;
 use crate::attempt::State;
 use crate::attempt::proposal::{is_proposal, newest_proposal};
 use crate::attempt::unfinished::reopened;
-use crate::config::{Config, FixedText, Holds, Role};
+use crate::config::{Config, FixedText, Holds, Role, is_under};
 use crate::error::{fail, refuse};
-use crate::git::{Blob, Repo};
+use crate::git::{Blob, Repo, Select};
 use crate::guard::secrets;
 use crate::memory::items::{ItemKind, find_item};
 use crate::memory::label::ItemState;
@@ -180,12 +180,32 @@ pub(super) fn choose(
             "move it away first"
         );
     }
+    if let Some(home) = plan.home.as_deref().filter(|_| !is_in_this_work_tree) {
+        choice.warnings.extend(left_in_this_work_tree(notes, home)?);
+    }
     choice.drafts = drafts.into_iter().map(|(path, _)| path).collect();
     // Many a convention keeps its work in a task list, and only a design in its plan.
     if plan.home.is_none() || here.items(ItemKind::Task).is_empty() {
         choice.warnings.extend(doubt_about(&plan.bytes));
     }
     Ok(PlanChoice { plan: Some(plan), ..choice })
+}
+
+/// A warning for each other file of the plan's unit that has edits, since a new worktree gets only the plan's.
+fn left_in_this_work_tree(notes: &Snapshot<'_>, plan: &str) -> Result<Vec<String>> {
+    let (config, mut warnings) = (&notes.config, Vec::new());
+    let Some(unit) = config.work_of(plan) else { return Ok(warnings) };
+    for path in notes.files_on_disk(Select {
+        folder: &|folder| is_under(plan, folder),
+        file: &|path| path != plan && config.work_of(path) == Some(unit),
+    })? {
+        if notes.is_edited(&path)? {
+            warnings.push(format!(
+                "the uncommitted text of {path} stays here; copy it if the attempt needs it"
+            ));
+        }
+    }
+    Ok(warnings)
 }
 
 /// A plan is frozen once it is committed, so this is the time to say that it looks unfinished.
