@@ -183,24 +183,20 @@ impl Snapshot<'_> {
     }
 
     /// The same notes, with the file at `path` as their plan and its unit of work as the active one.
-    /// A plan that was put away with its unit is followed to where it is now.
     pub(super) fn following_plan(mut self, path: &str) -> Result<Self> {
         let active = self.config.work();
         if active.is_some_and(|work| work.reason == WorkReason::Asked) {
             return Ok(self);
         }
-        let moved = self.put_away_as(path)?;
         if let Some(unit) = self.config.work_of(path)
-            && moved.is_none()
             && active.is_none_or(|work| work.name != unit)
         {
             self = self.for_chosen_work(Some((unit.to_owned(), WorkReason::Attempt)))?;
         }
         let Some((_, policy)) = self.config.guarding(path) else { return Ok(self) };
-        if moved.is_none() && self.config.plan_version(path).is_some() || !self.covers_plan(path) {
+        if self.config.plan_version(path).is_some() || !self.covers_plan(path) {
             return Ok(self);
         }
-        let path = moved.as_deref().unwrap_or(path);
         let mut config = self.config.as_ref().clone();
         (config.plan.path, config.plan.policy) = (path.to_owned().try_into()?, policy);
         Ok(self.with_config(config.into()))

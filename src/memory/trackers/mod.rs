@@ -189,15 +189,9 @@ fn arranged(tasks: Vec<(WorkItem, Option<String>)>) -> Vec<WorkItem> {
         let (task, parent) =
             (&tasks[at].0, parent.filter(|at: &usize| list[*at].depth < MAX_DEPTH));
         to_place.extend(parts[at].iter().rev().map(|part| (*part, Some(list.len()))));
-        let mut after: Vec<_> =
-            task.after.iter().map(|id| spelled(id).unwrap_or(id).clone()).collect();
-        // A part that depends on its whole only says where it belongs. The whole ends after it.
-        for whole in std::iter::successors(parent, |at| list[*at].parent) {
-            after.retain(|id| *id != list[whole].id);
-        }
         list.push(WorkItem {
             id: ids.claim(&task.id),
-            after,
+            after: task.after.iter().map(|id| spelled(id).unwrap_or(id).clone()).collect(),
             depth: parent.map_or(0, |at| list[at].depth + 1),
             parent,
             ..task.clone()

@@ -53,6 +53,13 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         let Some(was) = base.lines.get(at) else { break };
         let (line, keeper, remover) = match (ours.line(at), theirs.line(at)) {
             (Some(our), Some(their)) => {
+                // A tick on a part of one task may not be meant for the same part of the task that replaced it.
+                let is_ticked = |line| lead_box_and_text(line)[1] != lead_box_and_text(was)[1];
+                if is_ticked(our) && !is_ticked(their) && theirs.has_replaced_whole(&base, at)
+                    || is_ticked(their) && !is_ticked(our) && ours.has_replaced_whole(&base, at)
+                {
+                    return None;
+                }
                 write(&both_edits(was, our, their)?);
                 continue;
             }

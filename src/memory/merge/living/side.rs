@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag};
 
 use super::keys::{has_twins, keys};
-use super::nesting::NestedLines;
+use super::nesting::{NestedLines, PARAGRAPH};
 use super::{Lines, key};
 use crate::memory::markdown::{Item, unmarked};
 use crate::memory::scan::fence;
@@ -71,6 +71,13 @@ impl<'a> Side<'a> {
     /// What the line `at` of the base became.
     pub fn line(&self, at: usize) -> Option<&'a [u8]> {
         Some(self.own.lines[self.places[at]?])
+    }
+
+    /// Whether the item that `at` stood under is gone, and a new one has it.
+    pub fn has_replaced_whole(&self, base: &NestedLines<'_>, at: usize) -> bool {
+        let whole = base.parents[at].filter(|whole| base.depths[*whole] > PARAGRAPH);
+        whole.is_some_and(|whole| self.line(whole).is_none())
+            && self.parent_of(at).is_some_and(|new| !base.has(unmarked(new)))
     }
 
     /// The line that it stands under now.

@@ -28,6 +28,18 @@ fn both_sides_hold_unless_they_reword_one_line() {
         ),
         ("# Oven\n- [x] a\n", "# Search\n- [ ] b\n", "# Login\n- [ ] c\n", None),
         ("- [x] a\n", "- [x] a\n- [ ] b\n", "- [x] a\n- [x] b\n", Some("- [x] a\n- [x] b\n")),
+        (
+            "- Fix login\n  - [ ] Test\n",
+            "- Add export\n  - [ ] Test\n",
+            "- Fix login\n  - [x] Test\n",
+            None,
+        ),
+        (
+            "- Fix login\n  - [ ] Test\n",
+            "- Fix login\n  - [x] Test\n",
+            "- Add export\n  - [ ] Test\n",
+            None,
+        ),
         ("Phase: one\n", "Phase: two\n", "Phase: three\n", None),
         ("---\nid: 1\n---\n", "---\nid: 1\nby: a\n---\n", "---\nid: 1\nby: b\n---\n", None),
     ] {
