@@ -27,9 +27,9 @@ pub struct Checkpoint {
 pub(super) type ClosedStep<'s> = (&'s WorkItem, &'s Record);
 
 impl Checkpoint {
-    /// The commit at which a step or a task last passed, or else the attempt's first, with the files that are
+    /// The commit at which an item of `kind` last passed, or else the attempt's first, with the files that are
     /// uncommitted now. It writes objects, and changes nothing else.
-    pub fn of_last_pass(notebook: &Notebook) -> Result<Self> {
+    pub fn of_last_pass(notebook: &Notebook, kind: ItemKind) -> Result<Self> {
         let state = State::here(notebook)?;
         state.require_attempt()?;
         let record = state.closings().last().map(|(_, record)| *record).or(state.start());
@@ -38,7 +38,7 @@ impl Checkpoint {
         else {
             refuse!("the steps that passed are not committed");
         };
-        let commit = last_tick_after(commit, &state.notes)?.unwrap_or(commit);
+        let commit = last_tick_after(commit, &state.notes, kind)?.unwrap_or(commit);
         Ok(Self { commit, tree: notebook.repo.with_uncommitted_files(commit)? })
     }
 
@@ -117,10 +117,10 @@ impl Checkpoint {
 }
 
 /// The newest commit after `start` that ticks an item which is still done. Such a tick needs no entry.
-fn last_tick_after(start: Id, notes: &Snapshot<'_>) -> Result<Option<Id>> {
+fn last_tick_after(start: Id, notes: &Snapshot<'_>, kind: ItemKind) -> Result<Option<Id>> {
     let Some(tip) = notes.commit else { return Ok(None) };
-    let still_done = ticked_in(notes)?;
-    let done_at = |commit| anyhow::Ok(&ticked_in(&notes.at(commit)?)? & &still_done);
+    let still_done = ticked_in(notes, kind)?;
+    let done_at = |commit| anyhow::Ok(&ticked_in(&notes.at(commit)?, kind)? & &still_done);
     let mut after = done_at(tip)?;
     for commit in notes.repo.first_parent_line(tip, Some(start), HISTORY_SEARCH)? {
         let Some(parent) = commit.parents.first().filter(|_| !after.is_empty()) else { break };
@@ -133,14 +133,16 @@ fn last_tick_after(start: Id, notes: &Snapshot<'_>) -> Result<Option<Id>> {
     Ok(None)
 }
 
-/// The ids and titles of the steps and the tasks that their files show as done.
-fn ticked_in(notes: &Snapshot<'_>) -> Result<HashSet<(String, String)>> {
-    let steps = ActivePlan::read(notes)?.into_iter().flat_map(|active| active.plan.steps);
-    let items = steps.chain(notes.task_lists().into_iter().flat_map(|list| list.tasks));
-    Ok(items
-        .filter(|item| item.state == ItemState::Done)
-        .map(|item| (item.id, item.title))
-        .collect())
+/// The ids and titles of the items that their files show as done.
+fn ticked_in(notes: &Snapshot<'_>, kind: ItemKind) -> Result<HashSet<(String, String)>> {
+    let items = match kind {
+        ItemKind::Step => {
+            ActivePlan::read(notes)?.map(|active| active.plan.steps).unwrap_or_default()
+        }
+        ItemKind::Task => notes.task_lists().into_iter().flat_map(|list| list.tasks).collect(),
+    };
+    let done = items.into_iter().filter(|item| item.state == ItemState::Done);
+    Ok(done.map(|item| (item.id, item.title)).collect())
 }
 
 impl State<'_> {

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::archive::{FinishedPlan, log_of};
 use super::{ActivePlan, Base, Record, State};
-use crate::config::{Role, WorkReason};
+use crate::config::{Policy, Role, WorkReason};
+use crate::git::Id;
 use crate::memory::entry::{Event, Field};
 use crate::memory::plan::Plan;
 use crate::memory::tasks::put_leftovers_last;
@@ -147,10 +148,15 @@ impl State<'_> {
         Ok(archived.and_then(|log| base_in(&Record::all_in(&log))))
     }
 
+    /// Where the plan was with which the attempt started.
+    pub(super) fn first_plan_path(&self) -> Option<&str> {
+        self.start()?.value(Field::Plan)
+    }
+
     /// Reads the plan that the attempt started with or, without one, the plan that is not finished.
     pub(super) fn find_plan(&mut self) -> Result<()> {
-        if let Some(path) = self.start().and_then(|start| start.value(Field::Plan)) {
-            self.notes = self.notes.clone().following_plan(path)?;
+        if let Some(path) = self.first_plan_path() {
+            self.notes = self.notes.clone().following_plan_since(path, self.fork())?;
             self.plan = ActivePlan::read(&self.notes)?;
             return Ok(());
         }
@@ -184,12 +190,11 @@ impl Snapshot<'_> {
 
     /// The same notes, with the file at `path` as their plan and its unit of work as the active one.
     pub(super) fn following_plan(mut self, path: &str) -> Result<Self> {
-        let active = self.config.work();
-        if active.is_some_and(|work| work.reason == WorkReason::Asked) {
+        if self.is_work_asked() {
             return Ok(self);
         }
         if let Some(unit) = self.config.work_of(path)
-            && active.is_none_or(|work| work.name != unit)
+            && self.config.work().is_none_or(|work| work.name != unit)
         {
             self = self.for_chosen_work(Some((unit.to_owned(), WorkReason::Attempt)))?;
         }
@@ -197,8 +202,28 @@ impl Snapshot<'_> {
         if self.config.plan_version(path).is_some() || !self.covers_plan(path) {
             return Ok(self);
         }
+        self.with_plan_at(path.to_owned(), policy)
+    }
+
+    /// Like [`Self::following_plan`], also to where its unit was put away after `fork`. Work may then go on in another unit.
+    fn following_plan_since(self, path: &str, fork: Option<Id>) -> Result<Self> {
+        let fork = fork.filter(|_| !self.is_work_asked());
+        let moved = fork.map(|fork| self.put_away_since(fork, path)).transpose()?.flatten();
+        let Some((moved, (_, policy))) = moved.zip(self.config.guarding(path)) else {
+            return self.following_plan(path);
+        };
+        // Only a config that is resolved for some unit keeps its patterns beside another plan.
+        let notes = if self.config.work().is_some() { self } else { self.following_plan(path)? };
+        notes.with_plan_at(moved, policy)
+    }
+
+    fn is_work_asked(&self) -> bool {
+        self.config.work().is_some_and(|work| work.reason == WorkReason::Asked)
+    }
+
+    fn with_plan_at(self, path: String, policy: Policy) -> Result<Self> {
         let mut config = self.config.as_ref().clone();
-        (config.plan.path, config.plan.policy) = (path.to_owned().try_into()?, policy);
+        (config.plan.path, config.plan.policy) = (path.try_into()?, policy);
         Ok(self.with_config(config.into()))
     }
 }

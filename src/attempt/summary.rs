@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::archive::finish_among;
 use super::{ABANDONED, Abandoned, ActivePlan, Failure, Record, Revision, State};
-use crate::config::{Config, Role, file_name};
+use crate::config::{Config, Role, file_name, folder_of};
 use crate::git::{Id, Select};
 use crate::memory::date::Stamp;
 use crate::memory::entry::{Event, Field};
@@ -289,16 +289,18 @@ impl Summary {
     }
 }
 
-/// The tasks that stand for the steps of a `plan` that has none: its own, if it is JSON, or those of its unit of work.
+/// The tasks that stand for the steps of a `plan` that has none: its own, if it is JSON, or those of the list beside it.
 fn tasks_for(plan: Option<&ActivePlan>, notes: &Snapshot<'_>) -> Vec<WorkItem> {
     let Some(plan) = plan.filter(|active| active.plan.steps.is_empty()) else { return Vec::new() };
     if is_json(&plan.path) {
         return TaskList::parse(&plan.path, &plan.bytes, None).unwrap_or_default().tasks;
     }
-    let Some(unit) = notes.config.work_of(&plan.path) else { return Vec::new() };
-    let mut lists = notes.task_lists();
-    lists.retain(|list| notes.config.work_of(&list.path) == Some(unit));
-    lists.into_iter().flat_map(|list| list.tasks).collect()
+    let list = &notes.config.as_written().tasks.path;
+    if !list.is_per_work() {
+        return Vec::new();
+    }
+    let beside = format!("{}{}", folder_of(&plan.path), file_name(list));
+    TaskList::parse(&beside, &notes.text_or_nothing(&beside), None).unwrap_or_default().tasks
 }
 
 fn checks_in(entries: &[Record]) -> Vec<CheckRuns> {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::layout::{is_about_its_folder, is_dated};
 use super::{Files, Snapshot, TaskList};
 use crate::config::{folder_of, is_under};
-use crate::git::{Listing, Select};
+use crate::git::{Id, Listing, Select};
 
 const STORES: [&str; 3] = ["archive", "completed", "done"];
 /// What lists the steps of a unit that has a folder.
@@ -39,8 +39,9 @@ impl Snapshot<'_> {
         })
     }
 
-    /// Where the file of a unit went that was at `path`, if that unit was put away. Its name may have gained a date.
-    pub fn put_away_as(&self, path: &str) -> Result<Option<String>> {
+    /// Where the file of a unit went that was at `path`, if that unit was put away after the commit `since`.
+    /// Its name may have gained a date.
+    pub fn put_away_since(&self, since: Id, path: &str) -> Result<Option<String>> {
         let Some(at) = self.config.work_of(path).and_then(|unit| path.rfind(unit)) else {
             return Ok(None);
         };
@@ -59,7 +60,12 @@ impl Snapshot<'_> {
         let folder = &|folder: &str| {
             stores.iter().any(|store| is_under(store, folder) || folder.starts_with(store))
         };
-        Ok(self.list(Select { folder, file })?.into_iter().max())
+        let older = self.at(since)?.list(Select { folder, file })?;
+        Ok(self
+            .list(Select { folder, file })?
+            .into_iter()
+            .filter(|path| !older.contains(path))
+            .max())
     }
 
     /// The steps of the unit with the latest date in its name or, where that does not tell, of the one that

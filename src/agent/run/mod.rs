@@ -230,7 +230,7 @@ impl<'a> Loop<'a> {
 
     fn retry(&mut self, reason: &str) -> Result<()> {
         let notebook = self.context.notebook_to_change()?;
-        let keep = Keep::Passed(Checkpoint::of_last_pass(&notebook)?);
+        let keep = Keep::Passed(Checkpoint::of_last_pass(&notebook, self.kind)?);
         let retried = attempt::retry(&notebook, Retry { reason: Some(reason.to_owned()), keep })?;
         let (name, work) = (retried.started.attempt, self.worklist()?);
         let kept = count(work.done().count(), &work.kind.to_string());

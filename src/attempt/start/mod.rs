@@ -107,8 +107,7 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
         (None, Checkout::Branch(name)) => (name, repo.require("HEAD")?),
     };
     let from = State::read(notes_at(repo, Some(commit), Some(base.clone()))?)?;
-    let Some(plan) =
-        StartingPlan::again(&here, &from.notes)?.or(StartingPlan::of_task_list(&here)?)
+    let Some(plan) = StartingPlan::again(&here, &from.notes)?.or(StartingPlan::of_stories(&here)?)
     else {
         fail!("there is no plan to attempt"; "write one with `git scratch plan init GOAL`");
     };

@@ -48,13 +48,11 @@ impl StartingPlan {
         Self { bytes, home: config.keeps_plan_in_place(path).then(|| path.to_owned()) }
     }
 
-    /// The list of tasks that another convention works from where it has no plan.
-    pub fn of_task_list(state: &State<'_>) -> Result<Option<Self>> {
-        let config = &state.notes.config;
-        let list =
-            state.task_list().filter(|list| !config.is_ours(&list.path) && list.owner().is_none());
-        let Some(list) = list.filter(|list| !list.tasks.is_empty()) else { return Ok(None) };
-        Ok(state.notes.current(&list.path)?.map(|bytes| Self::at(config, &list.path, bytes)))
+    /// The stories that ralph works from, which has no other plan.
+    pub fn of_stories(state: &State<'_>) -> Result<Option<Self>> {
+        let Some(list) = state.task_list().filter(|list| list.is_run()) else { return Ok(None) };
+        let bytes = state.notes.current(&list.path)?;
+        Ok(bytes.map(|bytes| Self::at(&state.notes.config, &list.path, bytes)))
     }
 
     /// What an attempt of it is named after. The headings of a task list name only its parts.
@@ -78,21 +76,26 @@ impl StartingPlan {
     /// The active plan of `state`, without the ticks that were made after `kept`.
     pub fn again(state: &State<'_>, kept: &Snapshot<'_>) -> Result<Option<Self>> {
         let (notes, Some(active)) = (&state.notes, &state.plan) else { return Ok(None) };
+        // A plan that was put away since then goes back to its unit.
+        let home = state.first_plan_path().filter(|first| notes.config.work_of(first).is_some());
+        let is_put_away =
+            notes.config.work_of(&active.path).is_none() && !kept.has(&active.path)?;
+        let path = home.filter(|_| is_put_away).unwrap_or(&active.path);
         let mut bytes = active.bytes.clone();
         let may_tick = notes.config.plan.policy.fixed_text() != FixedText::All;
         if let Some(tip) = notes.commit.filter(|_| may_tick && state.start().is_some()) {
-            let mut first = kept.committed(&active.path)?;
+            let mut first = kept.committed(path)?;
             let mut line = notes.repo.first_parent_line(tip, kept.commit, HISTORY_SEARCH)?;
             while let Some(commit) = line.pop().filter(|_| first.is_none()) {
-                first = notes.at(commit.id)?.committed(&active.path)?;
+                first = notes.at(commit.id)?.committed(path)?;
             }
             let first = first.unwrap_or_default();
             if notes.config.plan.policy.is_for_working_files() {
                 bytes = with_steps_reopened(&first, &bytes).into();
             }
-            bytes = reopened(&active.path, &first, &bytes, None)?.map_or(first, Blob::from);
+            bytes = reopened(path, &first, &bytes, None)?.map_or(first, Blob::from);
         }
-        Ok(Some(Self::at(&notes.config, &active.path, bytes)))
+        Ok(Some(Self::at(&notes.config, path, bytes)))
     }
 }
 
