@@ -66,6 +66,8 @@ const FIELD_NAMES: &[(Field, &str)] = &[
 /// Keys at the top of an entry that tell nothing of what happened.
 const BOOKKEEPING: Names =
     Names("date|time|started|status|agent|author|branch|commit|thread|session|状态|日期");
+/// A longer value does tell.
+const BOOKKEEPING_WORDS: usize = 5;
 
 const OUTPUT_FENCE: &str = "```text";
 
@@ -296,14 +298,17 @@ impl Entry<'_> {
         let is_by_hand = !super::log::is_ours(self.heading);
         let is_label = |text: &[u8]| {
             text.starts_with(b"**") && text.trim_end().ends_with(b":**")
-                || is_by_hand
-                    && (text.ends_with(b":") || BOOKKEEPING.value_in(unmarked(text)).is_some())
+                || is_by_hand && (text.ends_with(b":") || is_bookkeeping(unmarked(text)))
         };
         let is_markup = |text| Heading::split(text).is_some() || is_rule(text) || is_label(text);
         let first =
             lines(self.bytes).skip(1).find(|line| !line.is_blank() && !is_markup(line.text));
         one_line(first.map_or(self.heading, |line| unmarked(line.text)))
     }
+}
+
+fn is_bookkeeping(line: &[u8]) -> bool {
+    BOOKKEEPING.value_in(line).is_some_and(|value| value.fields().count() <= BOOKKEEPING_WORDS)
 }
 
 /// What an entry takes from the log that it goes into.

@@ -190,6 +190,31 @@ fn an_attempt_follows_its_plan_to_the_folder_for_finished_work() {
 }
 
 #[test]
+fn a_plan_is_not_taken_for_an_older_namesake_and_a_retry_takes_it_back() {
+    let [active, older] = ["active/bell.md", "completed/2025-01-01-bell.md"]
+        .map(|path| format!("docs/exec-plans/{path}"));
+    let plan = "# Bell\n## Progress\n- [ ] Cast\n- [ ] Ring\n";
+    let repo = guarded(&[(&active, plan), (&older, "# Old\n## Progress\n- [x] Buy\n")]);
+    repo.scratch(&["start"]).ok();
+    repo.sh("cd docs/exec-plans/active; mv bell.md bell-v2.md").ok();
+    repo.scratch(&["resume"]).omits("2025-01-01");
+    repo.sh("cd docs/exec-plans; mv active/bell-v2.md completed/bell.md; sed -i 's/\\[ /[x/' completed/bell.md").ok();
+    repo.commit("Put it away").ok();
+    repo.scratch(&["retry", "-m", "It cracks"]).ok();
+    assert_eq!(repo.read(&active), plan);
+    assert!(!repo.path("docs/exec-plans/completed/bell.md").exists());
+}
+
+#[test]
+fn a_side_task_does_not_make_a_retry_keep_the_work_on_a_stalled_step() {
+    let repo = guarded(&[("TASKS.md", "- [ ] Sweep\n")]);
+    repo.scratch(&["start", "--plan", "../plan.md"]).ok();
+    let agent = "test -e ../once || { touch ../once broken; sed -i 's/\\[ /[x/' TASKS.md; }";
+    repo.scratch(&["run", "--retries", "1", "--", "sh", "-c", agent]).exits(1).says("Retrying");
+    assert!(!repo.path("broken").exists());
+}
+
+#[test]
 fn an_attempt_on_a_task_list_is_named_and_measured_by_that() {
     let tasks = "openspec/changes/add-bell/tasks.md";
     let design = "openspec/changes/add-bell/design.md";
@@ -199,6 +224,11 @@ fn an_attempt_on_a_task_list_is_named_and_measured_by_that() {
     let repo = guarded(&files);
     repo.scratch(&["start"]).ok();
     repo.scratch(&["attempt", "list"]).says("1/2");
+    repo.sh("cd openspec/changes; mkdir archive; mv add-bell archive; git add -A; git commit -qm Archive").ok();
+    repo.scratch(&["attempt", "list"]).says("1/2");
+    repo.write("openspec/changes/add-case/tasks.md", "- [ ] 1.1 Sand\n");
+    repo.scratch(&["resume"]).says("# Next: task 1.1\n- [ ] 1.1 Sand");
+    repo.sh("git revert --no-edit HEAD").ok();
     repo.scratch(&["abandon", "-m", "It cracks"]).ok();
     repo.scratch(&["attempt", "list"]).says("1/2");
 }
@@ -236,7 +266,7 @@ fn the_learnings_of_an_entry_are_found_and_outlast_a_retry() {
     for list in [
         "- **Learnings for future iterations:**\n  - Resize before drawing\n- Files: dial.py\n",
         "Learnings:\n- Resize before drawing\n\nFiles:\n- dial.py\n",
-        "### Learnings\n- Resize before drawing\n### Files\n- dial.py\n",
+        "### Learnings\n- Resize before drawing\n### Lessons page\n- dial.py\n",
     ] {
         let repo = guarded(&[("prd.json", PRD), ("progress.txt", PROGRESS)]);
         repo.scratch(&["start", "dial"]).ok();

@@ -285,10 +285,10 @@ fn consolidating_keeps_lessons_and_not_their_empty_headings() {
 
 #[test]
 fn a_task_is_a_part_of_the_one_whose_number_it_continues() {
-    let tasks = "- [-] 1. Dial\n- [x] 1.1 Cut\n\n- [x] 1.2 Draw\n- [ ] 2. Bell\n- [ ] 2.1 Cast\n- [ ] 3.1 Pack\n";
+    let tasks = "- [-] 1. Dial\n- [x] 1.1 Cut\n\n- [x] 1.2 Draw\n- [ ] 2. Bell\n- [ ] 2.1 Cast (depends on 2)\n- [ ] 3.1 Pack\n";
     let repo = with_notes(&[(KIRO_TASKS, tasks)]);
     repo.scratch(&["resume"]).says("# Next: task 2.1\nPart of task 2: Bell");
-    repo.scratch(&["task", "done", "2.1", "--evidence", "It rings"]).ok();
+    repo.scratch(&["task", "drop", "2", "-m", "It is too loud"]).ok();
     assert_eq!(repo.prelude()["next"]["id"], "3.1");
 }
 

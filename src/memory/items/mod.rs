@@ -15,8 +15,8 @@ use crate::error::refuse;
 
 pub use mentions::read_mentions;
 pub use order::{
-    has_parts_left, is_closed_in_parts, is_untouched, nest_by_number, next_ready, order_warnings,
-    wholes,
+    drop_waits_for_wholes, has_parts_left, is_closed_in_parts, is_untouched, nest_by_number,
+    next_ready, order_warnings, wholes,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

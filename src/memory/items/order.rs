@@ -27,7 +27,20 @@ pub fn nest_by_number(items: &mut [WorkItem]) {
         let mut above = std::iter::successors(Some(at - 1), |other| items[*other].parent);
         if let Some(whole) = item.parent.or_else(|| above.find(is_whole)) {
             (items[at].parent, items[at].depth) = (Some(whole), items[whole].depth + 1);
+            if items[whole].state == ItemState::Skipped && !items[at].is_closed() {
+                items[at].set_state(ItemState::Skipped);
+            }
         }
+    }
+    drop_waits_for_wholes(items);
+}
+
+/// A part that depends on its whole only says where it belongs, since the whole ends after it.
+pub fn drop_waits_for_wholes(items: &mut [WorkItem]) {
+    for at in 0..items.len() {
+        let mut after = std::mem::take(&mut items[at].after);
+        after.retain(|id| wholes(items, &items[at]).all(|whole| whole.id != *id));
+        items[at].after = after;
     }
 }
 

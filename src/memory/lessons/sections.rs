@@ -70,19 +70,10 @@ pub(super) fn lessons_of_entry<'o, 'a>(
     outline: &'o Outline<'a>,
     label: &Node<'a>,
 ) -> Option<Vec<&'o Node<'a>>> {
-    let name = match split_label(label.text) {
-        Some((name, b"")) => name,
-        None if label.level().is_some() => label.text,
-        _ => return None,
-    };
-    let is_label = label.level().is_none_or(|level| level > 2)
-        && name.split(|byte| *byte == b' ').count() <= NAME_WORDS
-        && Names("learnings|lessons|gotchas").start(name);
-    if !is_label
-        || outline
-            .above(label)
-            .chain([label])
-            .any(|own| own.level().is_some() && holds_lessons(outline, own))
+    let is_read_already = |own: &Node<'_>| own.level().is_some() && holds_lessons(outline, own);
+    if !announces_lessons(label)
+        || is_read_already(label)
+        || outline.above(label).any(|above| is_read_already(above) || announces_lessons(above))
     {
         return None;
     }
@@ -96,4 +87,15 @@ pub(super) fn lessons_of_entry<'o, 'a>(
             .take_while(|node| node.item().is_some() && node.indent() >= label.indent())
             .collect(),
     )
+}
+
+fn announces_lessons(node: &Node<'_>) -> bool {
+    let name = match split_label(node.text) {
+        Some((name, b"")) => name,
+        None if node.level().is_some() => node.text,
+        _ => return false,
+    };
+    node.level().is_none_or(|level| level > 2)
+        && (Names("learnings|key learnings|lessons|lessons learned|gotchas").name(name)
+            || Names("learnings for future").start(name))
 }

@@ -21,7 +21,7 @@ const NUMBERS: usize = 8;
 /// Ends a piece of work in a `todo.md`.
 const REVIEW: Names = Names("review");
 /// Kiro and Conductor end each phase with such a box, which waits for a person and is seldom ticked.
-const PHASE_CHECK: Names = Names("checkpoint|检查点|task conductor user manual verification");
+const PHASE_CHECK: Names = Names("checkpoint|检查点|task conductor");
 const BOARD: Names = Names("project status board|status board");
 const NOW: Names = Names(
     "immediate*|now|in progress|active|current task*|current sprint|current focus|current work|doing",
@@ -44,7 +44,7 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
         let last_line = item.line + item.text.lines().count().saturating_sub(1);
         let is_passed_by = ticks.get(&item.line).is_some_and(|from| *from > last_line)
             || closed_in_parts[at]
-            || last_begun > last_line && PHASE_CHECK.start(item.title.as_bytes());
+            || last_begun > last_line && is_phase_check(item);
         if item.line < start {
             Some(LEFTOVER)
         } else if item.state != ItemState::Open || item.priority.is_some_and(|own| own != MEDIUM) {
@@ -93,6 +93,10 @@ fn counts_on_across(line: usize, items: &[WorkItem]) -> bool {
     let (above, below) = items.split_at(items.partition_point(|item| item.line < line));
     let numbers = above.last().and_then(number).zip(below.first().and_then(number));
     numbers.is_some_and(|(above, below)| above + 1 == below)
+}
+
+fn is_phase_check(item: &WorkItem) -> bool {
+    item.title.split(['-', '—', '–']).next().is_some_and(|name| PHASE_CHECK.name(name.as_bytes()))
 }
 
 fn is_ticked(node: &Node<'_>) -> bool {

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::items::{ItemKind, WorkItem};
+use super::items::{ItemKind, WorkItem, drop_waits_for_wholes};
 use super::label::{ItemState, UniqueIds};
 use super::text::one_line;
 use crate::error::fail;
@@ -197,5 +197,6 @@ fn arranged(tasks: Vec<(WorkItem, Option<String>)>) -> Vec<WorkItem> {
             ..task.clone()
         });
     }
+    drop_waits_for_wholes(&mut list);
     list
 }
