@@ -11,7 +11,8 @@ use crate::guard::{Finding, Quote};
 use crate::memory::blocks::{Tally, surplus};
 use crate::memory::living;
 use crate::memory::living::records::{self, JsonFormat};
-use crate::memory::text::{count, filled_lines};
+use crate::memory::markdown::unmarked;
+use crate::memory::text::{Line, count, filled_lines};
 use crate::snapshot::Files;
 
 impl Mender<'_> {
@@ -25,9 +26,9 @@ impl Mender<'_> {
     ) -> Result<()> {
         let path = &*finding.path;
         let current = self.files.get(path)?.unwrap_or_default();
-        let [then, now]: [Vec<_>; 2] = [after, &current].map(|bytes| filled_lines(bytes).collect());
+        let [then, now] = [after, &current].map(unmarked_lines);
         let mut returned = Tally::of(&surplus(&now, &then));
-        let mut is_still_lost = |quote: &&Quote| !returned.take(&quote.text);
+        let mut is_still_lost = |quote: &&Quote| !returned.take(unmarked(&quote.text));
         let mut lost: Vec<_> = finding.harm.lost.iter().filter(&mut is_still_lost).collect();
         if lost.is_empty() {
             return Ok(());
@@ -84,6 +85,11 @@ impl Mender<'_> {
             }
         }
     }
+}
+
+/// The lines without bullets and boxes, since a task that is back with a tick is back.
+fn unmarked_lines(bytes: &[u8]) -> Vec<Line<'_>> {
+    filled_lines(bytes).map(|line| Line { text: unmarked(line.text), ..line }).collect()
 }
 
 fn titles_in(format: JsonFormat, bytes: &[u8]) -> HashSet<String> {

@@ -344,3 +344,15 @@ fn repair_brings_no_conflict_marker_back() {
     repo.sh("cat design.md").says("brass").omits("<<<");
     repo.commit("Mend").ok();
 }
+
+#[test]
+fn repair_does_not_double_a_lost_task_that_is_back_with_a_tick() {
+    let repo = repo_with(&[("todo.md", TODO)]);
+    repo.write("todo.md", before(TODO, "- [ ] Draw"));
+    repo.sh("git commit -qam Lose --no-verify; echo '- [x] Draw the dial' >> todo.md").ok();
+    repo.scratch(&["repair"]).ok();
+    let mut lines: Vec<_> = repo.read("todo.md").lines().map(str::to_owned).collect();
+    lines.retain(|line| line.starts_with('-'));
+    assert_eq!((lines.len(), lines.iter().filter(|line| line.contains("[x]")).count()), (4, 2));
+    repo.sh("git commit -qm Mend && git push -q").ok();
+}
