@@ -352,7 +352,7 @@ fn a_log_gives_its_first_request_and_its_newest_report() {
 
     let report = |number| {
         format!(
-            "# Progress Report - Session {number}\n## Summary\nDid job {number}\n## Next steps\n- Do job {}\n\n",
+            "# Progress Report\u{a0}– Session {number}\n## Summary\nDid job {number}\n## Next steps\n- Do job {}\n\n",
             number + 1
         )
     };

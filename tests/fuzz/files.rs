@@ -12,7 +12,7 @@ use crate::guard::rules::{Change, Occasion, Parent, judge};
 use crate::guard::{Finding, Rule};
 use crate::memory::entry::{Draft, EntryStyle};
 use crate::memory::label::ItemState;
-use crate::memory::lessons::{Handoff, NewLesson, Scratchpad, Source};
+use crate::memory::lessons::{Handoff, Lesson, NewLesson, Scratchpad, Source};
 use crate::memory::log::{Log, Order};
 use crate::memory::merge::{self, Shape};
 use crate::memory::plan::Plan;
@@ -111,6 +111,8 @@ pub fn tasks(bytes: &[u8]) {
 
 pub fn lessons(bytes: &[u8]) {
     let (file, text) = file_and_text(bytes);
+    let of_log = Scratchpad::of_log(file);
+    assert!(of_log.all().flat_map(Lesson::ranges).all(|range| range.end <= file.len()));
     let pad = Scratchpad::parse(file);
     drop((pad.in_force(), pad.consolidated(20, false)));
     passes(LESSONS, file, &pad.with_session(&Handoff::parse(text.as_bytes()), Timestamp::MIN));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::memory::items::{WorkItem, next_ready, order_warnings};
+use crate::memory::items::{WorkItem, nest_by_number, next_ready, order_warnings};
 use crate::memory::merge;
 use crate::memory::plan::Plan;
 use crate::memory::tasks::Queue;
@@ -45,6 +45,9 @@ pub fn ticks(bytes: &[u8]) {
 pub fn queues(bytes: &[u8]) {
     let [base, ours, theirs] = parts(bytes);
     if let Some(merged) = merge::tasks::merge(base, ours, theirs) {
-        is_sound(&Queue::parse(&merged.bytes).tasks);
+        let mut tasks = Queue::parse(&merged.bytes).tasks;
+        is_sound(&tasks);
+        nest_by_number(&mut tasks);
+        is_sound(&tasks);
     }
 }

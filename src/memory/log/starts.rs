@@ -55,10 +55,9 @@ pub fn session_number(title: &[u8]) -> Option<u32> {
 
 /// Like [`session_number`], also for a title such as `Progress report - Session 2`.
 pub fn session_of_title(title: &[u8]) -> Option<u32> {
-    session_number(title).or_else(|| {
-        let (_, end) = [" - ", " — ", " – "].iter().find_map(|dash| title.split_once_str(dash))?;
-        session_number(end).filter(|_| Names("session").start(end))
-    })
+    let mut parts = title.fields_with(|c| matches!(c, '-' | '—' | '–'));
+    session_number(title)
+        .or_else(|| session_number(parts.find(|part| Names("session").start(part))?))
 }
 
 fn is_dated(title: &[u8]) -> bool {
