@@ -85,17 +85,23 @@ pub fn gone<'a>(old: &[Line<'a>], new: &[Line<'_>], comparison: Comparison) -> V
     unplaced(old, &places)
 }
 
-/// The paragraphs, items and rows that have a line for whose position `is_wanted` holds.
+/// The paragraphs, items, rows and headings that have a line for whose position `is_wanted` holds.
 fn wordings(
     lines: &[Line<'_>],
     is_wanted: impl Fn(usize) -> bool,
 ) -> impl Iterator<Item = (std::ops::Range<usize>, LineWording)> {
     stretches(lines).into_iter().filter_map(move |stretch| {
-        let markup = stretch.meaning.markup;
-        let may_grow = markup.wraps() || markup == Markup::Row;
-        let item = || [b"- ", &stretch.meaning.words[..]].concat();
-        (may_grow && stretch.lines.clone().any(&is_wanted))
-            .then(|| (stretch.lines.clone(), LineWording::of_text(&item())))
+        let lead = match stretch.meaning.markup {
+            Markup::Rule | Markup::Code => return None,
+            Markup::Heading(level) => &b"###### "[6 - level.min(6)..],
+            Markup::Paragraph | Markup::Bullet(_) | Markup::Numbered(_) | Markup::Row => b"- ",
+        };
+        let text = || [lead, &stretch.meaning.words[..]].concat();
+        stretch
+            .lines
+            .clone()
+            .any(&is_wanted)
+            .then(|| (stretch.lines.clone(), LineWording::of_text(&text())))
     })
 }
 
@@ -126,6 +132,20 @@ fn pair_grown(
 mod tests {
     use super::*;
     use crate::memory::text::filled_lines;
+
+    #[test]
+    fn a_heading_may_be_struck_however_it_is_spelled() {
+        for (old, new, is_kept) in [
+            ("## port 80 ##", "## ~~port 80~~ (superseded) ##", true),
+            ("## port  80", "## ~~port 80~~ (superseded)", true),
+            ("## Use C#", "## ~~Use C~~", false),
+            ("## port 80", "- ~~port 80~~", false),
+        ] {
+            let [was, is]: [Vec<_>; 2] =
+                [old, new].map(|text| filled_lines(text.as_bytes()).collect());
+            assert_eq!(gone(&was, &is, Comparison::ByMeaning).is_empty(), is_kept, "{new}");
+        }
+    }
 
     #[test]
     fn a_line_may_be_marked_and_continued_but_not_reworded() {
