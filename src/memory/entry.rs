@@ -243,9 +243,7 @@ impl Entry<'_> {
     /// The text that a command was given: its first item, with all its lines.
     pub fn body(&self) -> String {
         let first = lines(self.bytes).skip(1).find(|line| !line.is_blank());
-        let text = |line: super::text::Line<'_>| {
-            self.continued(Item::parse(line.text).map_or(line.text, |item| item.text), line.end)
-        };
+        let text = |line: super::text::Line<'_>| self.continued(unmarked(line.text), line.end);
         first.map(text).unwrap_or_default()
     }
 

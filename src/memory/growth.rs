@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use bstr::ByteSlice;
 
 use super::blocks::{unplaced, unused};
-use super::markdown::{Item, unticked};
+use super::markdown::{unmarked, unticked};
 use super::meaning::{Markup, stretches};
 use super::reading::Comparison;
 use super::text::Line;
@@ -28,7 +28,7 @@ impl LineWording {
     fn of_text(line: &[u8]) -> Self {
         let bare = line.replace("~~", "");
         let open = unticked(&bare);
-        let text = Item::parse(&open).map_or(&open[..], |item| item.text);
+        let text = unmarked(&open);
         // In a table, text is added inside the last cell, and a box stands in any.
         let words = text.trim_ascii_start().trim_end_with(|c| c == '|' || c == ' ').to_vec();
         Self { words, is_ticked: open != bare, is_struck: bare.len() < line.len() }

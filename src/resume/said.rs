@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::guard::secrets::mask_text;
 use crate::memory::label::words;
-use crate::memory::markdown::{Item, indent_of, prose};
+use crate::memory::markdown::{indent_of, prose, unmarked};
 use crate::memory::passage::GOAL;
 
 /// A shorter line of a passage, such as "Status: done", means something else in each place.
@@ -17,7 +17,7 @@ pub struct Said(HashSet<String>);
 
 fn key(text: &str) -> String {
     let text = text.as_bytes();
-    let text = Item::parse(text).map_or(text, |item| item.text);
+    let text = unmarked(text);
     words(GOAL.value_in(text).filter(|goal| !goal.is_empty()).unwrap_or(text))
 }
 

@@ -7,7 +7,7 @@ use super::section::ProgressData;
 use super::{Block, DEFAULT_BUDGET, Section, SectionKind};
 use crate::guard::secrets::mask_text;
 use crate::memory::label::{ItemState, words};
-use crate::memory::markdown::{Item, indent_of, prose};
+use crate::memory::markdown::{Item, indent_of, prose, unmarked};
 use crate::memory::passage::filled;
 use crate::memory::text::{Line, clip, decode};
 
@@ -83,7 +83,7 @@ fn wraps_to(line: &Line<'_>, next: &Line<'_>) -> bool {
 /// Whether `line` says something that the words `known` do not, however they were wrapped.
 fn is_news(line: &str, known: &str) -> bool {
     let line = &line.as_bytes()[..line.floor_char_boundary(LINE_BYTES)];
-    let text = words(Item::parse(line).map_or(line, |item| item.text));
+    let text = words(unmarked(line));
     text.len() >= TELLING_BYTES && !known.contains(&text)
 }
 

@@ -10,7 +10,7 @@ use crate::config::{Config, Role};
 use crate::guard::secrets::mask_text;
 use crate::memory::canon;
 use crate::memory::lessons::{NewLesson, Source};
-use crate::memory::markdown::Item;
+use crate::memory::markdown::unmarked;
 use crate::memory::tasks::skeleton;
 use crate::memory::text::{decode, filled_lines, insert_block};
 use crate::notebook::Transaction;
@@ -53,7 +53,7 @@ fn statements_of(canon: &str, others: &[&[u8]]) -> Vec<String> {
         .filter(|line| {
             !known.contains(line) && !line.starts_with(b"#") && !line.starts_with(b"<!--")
         })
-        .map(|line| decode(Item::parse(line).map_or(line, |item| item.text)))
+        .map(|line| decode(unmarked(line)))
         .collect()
 }
 

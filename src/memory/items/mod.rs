@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::label::{ItemState, plain};
-use super::markdown::Item;
+use super::markdown::unmarked;
 use super::text::{clip, decode, lines, one_line};
 use crate::error::refuse;
 
@@ -177,9 +177,8 @@ impl WorkItem {
         let first = self.text.lines().next().unwrap_or_default();
         // A row holds more than its title on its first line.
         let cells = first.trim().strip_prefix('|').and_then(|row| row.split_once('|'));
-        let body = lines(self.text.as_bytes())
-            .skip(self.title_lines)
-            .map(|line| Item::parse(line.text).map_or(line.text, |item| item.text));
+        let body =
+            lines(self.text.as_bytes()).skip(self.title_lines).map(|line| unmarked(line.text));
         let head = cells.map_or(&*self.title, |(_, rest)| rest);
         let text = decode(&bstr::concat([head.as_bytes()].into_iter().chain(body)));
         let text = ["[x]", "[X]", "[ ]"].iter().fold(text, |text, tick| text.replace(tick, ""));

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::topic::names_what_is_next;
 use crate::memory::date::starts_with_stamp;
 use crate::memory::label::{Names, key_and_value};
-use crate::memory::markdown::{Item, prose};
+use crate::memory::markdown::{Item, prose, unmarked};
 use crate::memory::text::{Line, decode};
 
 /// What follows `Name:` in `text`, with the lines that continue it.
@@ -19,7 +19,7 @@ pub(super) fn labelled_next(text: &str) -> Option<String> {
 
 fn labelled_by(text: &str, is_key: impl Fn(&[u8]) -> bool) -> Option<String> {
     let (line, value) = prose(text.as_bytes()).into_iter().find_map(|line| {
-        let (key, value) = key_and_value(without_bullet(line))?;
+        let (key, value) = key_and_value(unmarked(line.text))?;
         is_key(key).then_some((line, value))
     })?;
     continued(text, line, value)
@@ -29,7 +29,7 @@ fn labelled_by(text: &str, is_key: impl Fn(&[u8]) -> bool) -> Option<String> {
 pub(super) fn each_labelled_next(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     for line in prose(text.as_bytes()) {
-        let own = without_bullet(line);
+        let own = unmarked(line.text);
         let stamp = own.find("] ").filter(|_| starts_with_stamp(own));
         let leading = key_and_value(&own[stamp.map_or(0, |end| end + 2)..]);
         // Within a paragraph, a bare "Next:" may be anything.
@@ -43,10 +43,6 @@ pub(super) fn each_labelled_next(text: &str) -> Vec<String> {
     let ends = found.iter().skip(1).map(|(line, _)| line.start).chain([text.len()]);
     let all = found.iter().zip(ends);
     all.filter_map(|((line, value), end)| continued(&text[..end], *line, value)).collect()
-}
-
-fn without_bullet(line: Line<'_>) -> &[u8] {
-    Item::parse(line.text).map_or(line.text, |item| item.text)
 }
 
 /// The `value` on a `line` of `text`, with the lines that continue it.

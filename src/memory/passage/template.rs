@@ -1,7 +1,7 @@
 //! Leaving out a template's own words, and the parts of it that nobody filled in.
 
 use crate::memory::label::{Names, plain};
-use crate::memory::markdown::{Heading, Item, prose};
+use crate::memory::markdown::{Heading, prose, unmarked};
 use crate::memory::scan::fence;
 use crate::memory::text::{decode, lines};
 
@@ -32,7 +32,7 @@ fn is_stock(line: &str) -> bool {
 
 /// A line that a template left to be filled in: `[PRINCIPLE_1]`, `- None yet.`
 pub(super) fn is_placeholder(line: &str) -> bool {
-    let text = Item::parse(line.as_bytes()).map_or(line.as_bytes(), |item| item.text);
+    let text = unmarked(line.as_bytes());
     let text = plain(text);
     let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inner.is_some_and(|inner| !inner.contains(['[', ']', '`']))

@@ -6,7 +6,7 @@ use super::Queue;
 use super::find::Found;
 use crate::memory::items::{ClosedBy, WorkItem};
 use crate::memory::label::Names;
-use crate::memory::markdown::Item;
+use crate::memory::markdown::unmarked;
 use crate::memory::outline::{Node, Outline};
 use crate::memory::text::{filled_lines, one_line};
 
@@ -48,7 +48,7 @@ impl Queue<'_> {
         let own = self.own_spans().nth(place).map_or(&[][..], |(own, _)| &self.bytes[own]);
         let mut remarks = Vec::new();
         for line in filled_lines(own).skip(1) {
-            let text = Item::parse(line.text).map_or(line.text, |item| item.text).trim_ascii();
+            let text = unmarked(line.text).trim_ascii();
             let is_named = |note: Note| note.names().value_in(text).is_some();
             if !is_named(Note::Blocked) && (!is_named(Note::After) || text.starts_with(b"check")) {
                 remarks.push(one_line(Note::Remark.names().value_in(text).unwrap_or(text)));

@@ -8,7 +8,7 @@ use super::spent;
 use crate::memory::boxes::Boxes;
 use crate::memory::items::{WorkItem, is_untouched, next_ready};
 use crate::memory::label::{ItemState, Label, Names, is_wide, words};
-use crate::memory::markdown::Item;
+use crate::memory::markdown::unmarked;
 use crate::memory::trackers::Tracker;
 use crate::snapshot::{Snapshot, WorkSince};
 
@@ -204,8 +204,7 @@ impl ItemMarks {
             _ if !is_written => Vec::new(),
             true => vec![format!(" {id} ")],
             false => {
-                let text = Item::parse(first_line.as_bytes())
-                    .map_or(first_line.as_bytes(), |item| item.text);
+                let text = unmarked(first_line.as_bytes());
                 let unit = Label::parse(text).map(|label| label.unit + " ");
                 let units =
                     NUMBERED.iter().copied().chain(unit.as_deref().filter(|unit| *unit != " "));
