@@ -27,12 +27,19 @@ pub fn nest_by_number(items: &mut [WorkItem]) {
         let mut above = std::iter::successors(Some(at - 1), |other| items[*other].parent);
         if let Some(whole) = item.parent.or_else(|| above.find(is_whole)) {
             (items[at].parent, items[at].depth) = (Some(whole), items[whole].depth + 1);
-            if items[whole].state == ItemState::Skipped && !items[at].is_closed() {
-                items[at].set_state(ItemState::Skipped);
-            }
         }
     }
+    skip_parts_of_skipped(items);
     drop_waits_for_wholes(items);
+}
+
+pub fn skip_parts_of_skipped(items: &mut [WorkItem]) {
+    for at in 0..items.len() {
+        let whole = items[at].parent.map(|whole| items[whole].state);
+        if whole == Some(ItemState::Skipped) && !items[at].is_closed() {
+            items[at].set_state(ItemState::Skipped);
+        }
+    }
 }
 
 /// A part that depends on its whole only says where it belongs, since the whole ends after it.

@@ -11,7 +11,9 @@ use super::priority::{after_optional_mark, priority};
 use super::{Mark, Note, Notes, Phase, TaskForm, TaskSpan, phases};
 use crate::git::digest;
 use crate::memory::cut::touches;
-use crate::memory::items::{ItemKind, WorkItem, has_parts_left, read_mentions};
+use crate::memory::items::{
+    ItemKind, WorkItem, has_parts_left, read_mentions, skip_parts_of_skipped,
+};
 use crate::memory::label::{ItemState, MEDIUM, Names, UniqueIds, plain, words};
 use crate::memory::outline::{Node, Outline};
 use crate::memory::text::decode;
@@ -62,12 +64,7 @@ pub fn read(
 
 /// Works out what tasks mean for each other.
 fn settle(tasks: &mut [WorkItem]) {
-    for index in 0..tasks.len() {
-        let whole = tasks[index].parent.map(|whole| tasks[whole].state);
-        if whole == Some(ItemState::Skipped) && !tasks[index].is_closed() {
-            tasks[index].set_state(ItemState::Skipped);
-        }
-    }
+    skip_parts_of_skipped(tasks);
     let has_priorities = tasks.iter().any(|task| task.priority.is_some());
     let parts_left = has_parts_left(tasks);
     for (task, parts_left) in tasks.iter_mut().zip(parts_left) {
