@@ -133,18 +133,16 @@ impl Snapshot<'_> {
 }
 
 impl Summary {
-    /// All that its own `entries` and its plan tell. A plan without steps is measured by its `tasks`.
+    /// All that its own `entries` and its plan tell. `notes` hold that plan.
     fn new(
         name: &str,
         state: Standing,
         plan: Option<ActivePlan>,
-        tasks: &[WorkItem],
+        notes: &Snapshot<'_>,
         entries: Vec<Record>,
     ) -> Self {
-        let work = plan.as_ref().map(|active| {
-            if active.plan.steps.is_empty() { tasks } else { &active.plan.steps[..] }
-        });
-        let steps = || work.into_iter().flatten();
+        let work = plan.as_ref().map(|active| measure_of(active, notes));
+        let steps = || work.iter().flatten();
         let times = || entries.iter().filter_map(|record| record.entry().time());
         // A retry's entries from before its start keep their times.
         let began = entries.iter().find(|record| record.is(Event::Start));
@@ -158,7 +156,7 @@ impl Summary {
             base: entries.iter().rev().find_map(|record| record.value(Field::Base)).map(Into::into),
             goal: plan.as_ref().and_then(|active| active.plan.goal.clone()),
             done: steps().filter(|step| step.is_closed()).map(|step| step.id.clone()).collect(),
-            steps: work.map(<[_]>::len),
+            steps: work.as_ref().map(Vec::len),
             items: steps()
                 .map(|step| StepOutcome {
                     id: step.id.clone(),
@@ -187,7 +185,6 @@ impl Summary {
     }
 
     pub(super) fn active(name: &str, state: &State<'_>) -> Result<Self> {
-        let tasks = tasks_for(state.plan.as_ref(), &state.notes);
         Ok(Self {
             base: state.base.as_ref().map(|base| base.name.clone()),
             files: state.notes.work_changed(state.fork())?,
@@ -197,7 +194,7 @@ impl Summary {
                 name,
                 Standing::Active,
                 state.plan.clone(),
-                &tasks,
+                &state.notes,
                 state.own().cloned().collect(),
             )
         })
@@ -207,7 +204,7 @@ impl Summary {
     /// base's history once for each.
     pub(super) fn abandoned(notes: &Snapshot<'_>, ended: Abandoned) -> Result<Self> {
         let Abandoned { name, saved, time, reason, failures } = ended;
-        let mut summary = Self::new(&name, Standing::Abandoned, None, &[], Vec::new());
+        let mut summary = Self::new(&name, Standing::Abandoned, None, notes, Vec::new());
         if let Some(saved) = saved {
             summary = match Self::started_in(notes.at(saved)?, &name)? {
                 Some(summary) => summary,
@@ -280,18 +277,19 @@ impl Summary {
         if let Some(plan) = &mut plan {
             plan.close_steps(plans, own.iter())?;
         }
-        let tasks = tasks_for(plan.as_ref(), plans);
         let is_revised = records.iter().any(|record| record.is(Event::Revise));
         Ok(Self {
             revisions: if is_revised { Revision::all(plans, notes, records)? } else { Vec::new() },
-            ..Self::new(name, Standing::Active, plan, &tasks, own)
+            ..Self::new(name, Standing::Active, plan, plans, own)
         })
     }
 }
 
-/// The tasks that stand for the steps of a `plan` that has none: its own, if it is JSON, or those of the list beside it.
-fn tasks_for(plan: Option<&ActivePlan>, notes: &Snapshot<'_>) -> Vec<WorkItem> {
-    let Some(plan) = plan.filter(|active| active.plan.steps.is_empty()) else { return Vec::new() };
+/// The steps of `plan` or, if it has none, its own tasks in JSON or those of the list beside it.
+fn measure_of(plan: &ActivePlan, notes: &Snapshot<'_>) -> Vec<WorkItem> {
+    if !plan.plan.steps.is_empty() {
+        return plan.plan.steps.clone();
+    }
     if is_json(&plan.path) {
         return TaskList::parse(&plan.path, &plan.bytes, None).unwrap_or_default().tasks;
     }

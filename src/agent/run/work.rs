@@ -217,6 +217,9 @@ impl Worklist {
 
     /// `item` among the `later` ones. A remark behind its title changes an id that is made from the words.
     pub fn find_in<'i>(&self, later: &'i [WorkItem], item: &WorkItem) -> Option<&'i WorkItem> {
+        if let Some(same) = find_again(later, item) {
+            return Some(same);
+        }
         let has_remark = |other: &&WorkItem| {
             let remark = other.title.strip_prefix(&item.title);
             remark.is_some_and(|remark| !remark.starts_with(char::is_alphanumeric))
@@ -227,10 +230,10 @@ impl Worklist {
             !other.title[item.title.len()..].trim_start().starts_with(char::is_alphanumeric)
         };
         let remarked: Vec<_> = later.iter().filter(has_remark).collect();
-        find_again(later, item).or_else(|| match remarked[..] {
+        match remarked[..] {
             [only] => Some(only),
             _ => remarked.into_iter().find(has_sign),
-        })
+        }
     }
 
     /// An unfinished item that `later` lacks, unless as many came as went: that is rewording.

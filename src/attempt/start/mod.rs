@@ -107,8 +107,11 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
         (None, Checkout::Branch(name)) => (name, repo.require("HEAD")?),
     };
     let from = State::read(notes_at(repo, Some(commit), Some(base.clone()))?)?;
-    let Some(plan) = StartingPlan::again(&here, &from.notes)?.or(StartingPlan::of_stories(&here)?)
-    else {
+    let plan = match StartingPlan::again(&here, &from.notes)? {
+        None => StartingPlan::of_stories(&here)?,
+        plan => plan,
+    };
+    let Some(plan) = plan else {
         fail!("there is no plan to attempt"; "write one with `git scratch plan init GOAL`");
     };
     let stem = name::from_template(&from.notes.config.branch, &plan.subject(&here.notes.config))?;
