@@ -75,8 +75,11 @@ pub fn gone<'a>(old: &[Line<'a>], new: &[Line<'_>], comparison: Comparison) -> V
     let mut places = pair(old, new);
     if comparison == Comparison::ByMeaning && places.contains(&None) {
         // A stretch that grew may have been padded or wrapped anew because of it.
-        let is_free = unused(&places, new.len());
         let (ranges, sought): (Vec<_>, Vec<_>) = wordings(old, |at| places[at].is_none()).unzip();
+        // Its first line alone may seem to have grown into all of it.
+        let mut of_others = places.clone();
+        ranges.iter().for_each(|range| of_others[range.clone()].fill(None));
+        let is_free = unused(&of_others, new.len());
         let free = wordings(new, |at| is_free[at]).map(|(lines, wording)| (lines.start, wording));
         for (at, position) in pair_grown(sought.into_iter().enumerate().collect(), free) {
             places[ranges[at].clone()].fill(Some(position));
@@ -143,6 +146,19 @@ mod tests {
         ] {
             let [was, is]: [Vec<_>; 2] =
                 [old, new].map(|text| filled_lines(text.as_bytes()).collect());
+            assert_eq!(gone(&was, &is, Comparison::ByMeaning).is_empty(), is_kept, "{new}");
+        }
+    }
+
+    #[test]
+    fn an_item_may_grow_and_be_put_on_one_line_at_once() {
+        for (new, is_kept) in [
+            ("- use port 80 for tests, always", true),
+            ("- ~~use port 80 for tests~~ (retired)", true),
+            ("- use port 80, always", false),
+        ] {
+            let [was, is]: [Vec<_>; 2] =
+                ["- use port 80\n  for tests", new].map(|t| filled_lines(t.as_bytes()).collect());
             assert_eq!(gone(&was, &is, Comparison::ByMeaning).is_empty(), is_kept, "{new}");
         }
     }
