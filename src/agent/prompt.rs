@@ -51,8 +51,7 @@ pub fn standing(notebook: &Notebook, done: &[String]) -> Result<Prompt> {
     }
     let (mut files, mut ways) = (Vec::new(), Vec::new());
     if let Some(plan) = plan {
-        let is_living = notebook.config.plan.policy.is_for_working_files();
-        let care = if is_living { "" } else { " Do not edit it." };
+        let care = if plan.is_living { "" } else { " Do not edit it." };
         files.push(format!("The plan is {}.{care}", place(&plan.path)));
         if plan.plan.steps.is_empty() {
             done.push("All that the plan asks for is done.".to_owned());

@@ -190,7 +190,9 @@ impl Snapshot<'_> {
 
     /// The same notes, with the file at `path` as their plan and its unit of work as the active one.
     pub(super) fn following_plan(mut self, path: &str) -> Result<Self> {
-        if self.is_work_asked() {
+        let is_of_active_work =
+            self.config.work_of(path).is_some() && !self.config.is_of_other_work(path);
+        if self.is_work_asked() && !is_of_active_work {
             return Ok(self);
         }
         self = self.for_work_of_plan(path)?;

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::replay::{events, play_on_tasks};
-use super::{State, name_some};
+use super::{Record, State, name_some};
 use crate::error::fail;
+use crate::memory::entry::Field;
 use crate::memory::items::{ItemKind, WorkItem, find_item, id_in, next_ready, order_warnings};
 use crate::memory::label::{ItemState, words};
 use crate::memory::trackers::Tracker;
@@ -28,14 +29,19 @@ impl State<'_> {
         self.tasks.get_or_init(|| {
             let (mut lists, mut events) = (self.notes.task_lists(), events(self.records.iter()));
             mark_shared_ids(&mut lists);
-            events.retain(|record| {
-                record.entry().item().is_some_and(|(kind, _)| kind == ItemKind::Task)
-            });
+            events.retain(|record| self.is_about_a_task(record));
             if !events.is_empty() {
                 play_on_tasks(&events, &mut lists);
             }
             lists
         })
+    }
+
+    /// Whether `record` names a task, and none of another unit of work, which may use the same ids.
+    pub(super) fn is_about_a_task(&self, record: &Record) -> bool {
+        let is_elsewhere = |list| self.notes.config.is_of_other_work(list);
+        record.entry().item().is_some_and(|(kind, _)| kind == ItemKind::Task)
+            && !record.value(Field::List).is_some_and(is_elsewhere)
     }
 
     /// The list that is worked on: the first with work left, or else the first with any task.

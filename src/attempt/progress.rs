@@ -10,12 +10,14 @@ use super::replay::{ItemFinder, add_from_log, events, play};
 use crate::config::{FixedText, beside};
 use crate::git::Blob;
 use crate::memory::entry::Event;
-use crate::memory::items::{ItemKind, WorkItem};
-use crate::memory::label::ItemState;
+use crate::memory::items::{ItemKind, WorkItem, is_untouched};
+use crate::memory::label::{ItemState, Names};
 use crate::memory::markdown::unticked;
 use crate::memory::plan::Plan;
 use crate::memory::text::same_text;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Files, Snapshot};
+
+const RESEARCH: Names = Names("research|outline");
 
 #[derive(Clone)]
 pub struct ActivePlan {
@@ -24,6 +26,8 @@ pub struct ActivePlan {
     /// Its steps are done if the file or the log says so.
     pub plan: Plan,
     pub is_committed: bool,
+    /// It is edited as work goes on, and its own boxes show what is done.
+    pub is_living: bool,
 }
 
 impl ActivePlan {
@@ -35,7 +39,8 @@ impl ActivePlan {
         let Some(path) = path else { return Ok(None) };
         let bytes = if is_committed { notes.committed(&path)? } else { notes.on_disk(&path)? };
         let mut bytes = bytes.unwrap_or_default();
-        if notes.config.plan.policy.is_for_working_files() {
+        let is_living = notes.config.plan.policy.is_for_working_files();
+        if is_living {
             bytes = notes.on_disk(&path)?.unwrap_or(bytes);
         } else if notes.config.plan.policy.fixed_text() == FixedText::AllButTicks
             && let Ok(Some(ticked)) = notes.on_disk(&path)
@@ -43,24 +48,25 @@ impl ActivePlan {
         {
             bytes = ticked;
         }
-        Ok(Some(Self { path, plan: parsed(&bytes), bytes, is_committed }))
+        Ok(Some(Self { path, plan: parsed(&bytes), bytes, is_committed, is_living }))
     }
 
     /// Plays `records` over the steps. What happened under an earlier version of the plan holds
-    /// for a step whose text is unchanged.
+    /// for a step whose text is unchanged. Another unit's plan counts only if this one was moved from there.
     pub fn close_steps<'r>(
         &mut self,
         notes: &Snapshot<'_>,
         records: impl Iterator<Item = &'r Record>,
     ) -> Result<()> {
-        let in_file =
-            (notes.config.plan.policy.is_for_working_files()).then(|| self.plan.steps.clone());
+        let in_file = self.is_living.then(|| self.plan.steps.clone());
         // For each version, how its steps are found and where they stand in the active one.
         let mut versions: HashMap<String, (ItemFinder, Vec<Option<usize>>)> = HashMap::new();
-        let mut version = self.path.clone();
+        let (mut version, mut moved) = (self.path.clone(), HashMap::new());
         for record in events(records) {
+            let named = record.entry().plan();
+            let of_other_work = named.clone().filter(|path| self.is_beside_work_of(notes, path));
             // In the archive, the versions stand in another folder than the entries name.
-            let named = record.entry().plan().map(|path| beside(&self.path, &path));
+            let named = named.map(|path| beside(&self.path, &path));
             let named = named.filter(|path| notes.config.plan_version(path).is_some());
             version = named.unwrap_or(version);
             if !record.event.is_some_and(Event::changes_an_item) {
@@ -79,9 +85,16 @@ impl ActivePlan {
                 versions.insert(version.clone(), finder);
             }
             let (finder, places) = &versions[&version];
-            if let Some(at) = finder.find(record).and_then(|at| places[at]) {
-                play(record, &mut steps[at]);
+            let Some(at) = finder.find(record).and_then(|at| places[at]) else { continue };
+            if let Some(other) = of_other_work {
+                if !moved.contains_key(&other) {
+                    moved.insert(other.clone(), steps_moved(notes, &other, &self.path)?);
+                }
+                if !moved[&other].iter().any(|old| old.substance() == steps[at].substance()) {
+                    continue;
+                }
             }
+            play(record, &mut steps[at]);
         }
         // In a living plan, a step's own box has the last word on whether it is done.
         let ticked =
@@ -97,6 +110,19 @@ impl ActivePlan {
         Ok(())
     }
 
+    /// Whether this plan belongs to one unit of work, and the file at `path` to another.
+    fn is_beside_work_of(&self, notes: &Snapshot<'_>, path: &str) -> bool {
+        notes.config.work_of(&self.path).is_some() && notes.config.is_of_other_work(path)
+    }
+
+    /// Takes away the phases of spec-kit's template, which are those of writing the unit's task list.
+    pub(super) fn drop_phases_of_planning(&mut self) {
+        let is_research = |step: &WorkItem| step.id == "0" && RESEARCH.start(step.title.as_bytes());
+        if self.plan.steps.first().is_some_and(is_research) && is_untouched(&self.plan.steps) {
+            (self.plan.steps, self.plan.can_tick) = Default::default();
+        }
+    }
+
     pub fn open_steps(&self) -> impl Iterator<Item = &WorkItem> {
         self.plan.steps.iter().filter(|step| !step.is_closed())
     }
@@ -106,6 +132,20 @@ impl ActivePlan {
         let total = self.plan.steps.len();
         (total - self.open_steps().count(), total)
     }
+}
+
+/// The steps that the plan at `former` had when the one at `path` was created. There are none unless it is gone
+/// since, as after a rename.
+fn steps_moved(notes: &Snapshot<'_>, former: &str, path: &str) -> Result<Vec<WorkItem>> {
+    if notes.get(former)?.is_some() {
+        return Ok(Vec::new());
+    }
+    let before = match notes.origin_of(path)?.and_then(|origin| origin.commit()) {
+        Some(origin) => notes.repo.commit(origin)?.parents.first().copied(),
+        None => notes.commit,
+    };
+    let bytes = before.map(|commit| notes.at(commit)?.committed(former)).transpose()?;
+    Ok(Plan::parse(&bytes.flatten().unwrap_or_default()).steps)
 }
 
 /// The last plan is kept, since a loop reads the same one several times a turn.

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::entries::NewEntry;
 use super::note::check_text;
 use super::{Record, State};
+use crate::config::Holds;
 use crate::error::{fail, refuse};
-use crate::git::{Repo, digest};
+use crate::git::{Repo, Select, digest};
 use crate::guard::{self, Finding, Gate, notes_at};
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::items::{ItemKind, WorkItem};
@@ -71,6 +73,26 @@ impl State<'_> {
         Question::all_in(&self.records, self.task_finder())
     }
 
+    /// The states of the other units of work that have a question in a log of their own.
+    pub fn of_other_work_with_questions(&self) -> Result<Vec<Self>> {
+        let (notes, config, mut states) = (&self.notes, &self.notes.config, Vec::new());
+        if !config.has_log_per_work() {
+            return Ok(states);
+        }
+        let is_other_log = |path: &str| {
+            path != &*config.log.path
+                && config.job_in_work(path).is_some_and(|job| job.1 == Some(Holds::Log))
+        };
+        let folder = &|folder: &str| config.may_have_work_in(folder);
+        for path in notes.files(Select { folder, file: &is_other_log })? {
+            if notes.text_or_nothing(&path).contains_str("question:") {
+                let other = Self::read(notes.clone().for_work_at(&path)?)?;
+                states.push(Self { notebook: self.notebook, ..other });
+            }
+        }
+        Ok(states)
+    }
+
     fn question(&self, id: &str) -> Option<Question> {
         self.questions().into_iter().find(|question| question.id.eq_ignore_ascii_case(id.trim()))
     }
@@ -109,7 +131,11 @@ pub fn ask(notebook: &Notebook, text: &str, blocks: Option<&str>) -> Result<Ques
     let id = format!("q{}", &digest(seed.as_bytes())[..ID_DIGITS]);
     let mut draft = Draft::new(text).event(Event::Ask).with(Field::Question, &id);
     if let Some(item) = item {
+        let list = state.list_of(item).filter(|_| item.kind == ItemKind::Task);
+        let list =
+            list.map(|list| &list.path).filter(|path| notebook.config.work_of(path).is_some());
         draft = draft.about(item).with(Field::Blocks, one_line(&item.title));
+        draft = draft.with_all(Field::List, list);
     }
     state.append(notebook, draft)?;
     Ok(Question { id, text: text.to_owned(), attempt: state.name, blocks, answer: None })
@@ -167,6 +193,10 @@ fn home_among<'a>(
     states: impl Iterator<Item = State<'a>>,
     id: &str,
 ) -> Option<(State<'a>, Question)> {
+    let states = states.flat_map(|state| {
+        let others = state.of_other_work_with_questions().unwrap_or_default();
+        [state].into_iter().chain(others)
+    });
     let homes = states.filter_map(|state| state.question(id).map(|question| (state, question)));
     homes.min_by_key(|(state, asked)| {
         (asked.attempt != state.name, asked.attempt != state.notes.branch)

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::archive::FinishedPlan;
 use super::replay::TaskFinder;
 use super::{ActivePlan, Base, Record};
+use crate::config::folder_of;
 use crate::error::{explain, refuse};
 use crate::git::{Commit, Id};
 use crate::memory::entry::{Event, Field};
@@ -114,6 +115,15 @@ impl<'a> State<'a> {
                 &state.notes,
                 merged_back.iter().chain(counted.map(|(record, _)| record)),
             )?;
+            let tasks = &state.notes.config.tasks.path;
+            let is_beside_tasks =
+                *plan.path != **tasks && folder_of(&plan.path) == folder_of(tasks);
+            if state.start.is_some()
+                && is_beside_tasks
+                && state.notes.config.work_of(tasks).is_some()
+            {
+                plan.drop_phases_of_planning();
+            }
         }
         Ok(state)
     }
@@ -150,7 +160,9 @@ impl<'a> State<'a> {
     pub fn task_finder<'s>(&'s self) -> impl Fn(&Record) -> Option<&'s WorkItem> {
         let finder = OnceCell::new();
         move |record| {
-            record.entry().item().filter(|(kind, _)| *kind == ItemKind::Task)?;
+            if !self.is_about_a_task(record) {
+                return None;
+            }
             let (lists, first) = (self.task_lists(), self.task_list()?);
             let places = finder.get_or_init(|| TaskFinder::new(lists)).find(record).into_iter();
             let (list, at) = places.min_by_key(|(list, _)| lists[*list].path != first.path)?;

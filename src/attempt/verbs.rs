@@ -75,9 +75,7 @@ pub fn change_item(
     let status = notebook.repo.meanwhile(Repo::status);
     let state = State::here(notebook)?;
     let item = state.require_item(kind, id)?;
-    if matches!(verb, Verb::Reopen(_)) && item.is_closed() {
-        state.require_clear_unit(item)?;
-    }
+    state.require_clear_unit(item)?;
     let added = apply(notebook, &state, item, verb, status)?;
     let after = State::here(notebook)?;
     let items = after.items(kind);
@@ -123,8 +121,7 @@ fn tick_step(
     step: &WorkItem,
     verb: Verb<'_>,
 ) -> Result<()> {
-    let plan = state.plan.as_ref().filter(|_| notebook.config.plan.policy.is_for_working_files());
-    match (plan, verb.new_state(step)) {
+    match (state.plan.as_ref().filter(|plan| plan.is_living), verb.new_state(step)) {
         (Some(plan), Some(ItemState::Done)) => notebook.tick_step(&plan.path, &step.id, true),
         (Some(plan), Some(ItemState::Open)) if step.state == ItemState::Done => {
             notebook.tick_step(&plan.path, &step.id, false)
@@ -162,6 +159,7 @@ fn write_on_task(
 pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Result<WorkItem> {
     let state = State::here(notebook)?;
     let task = state.require_item(ItemKind::Task, id)?;
+    state.require_clear_unit(task)?;
     let new = remark.is_none().then_some(ItemState::Doing);
     let (id, list) = (&task.id, state.list_of(task));
     let path = list.map_or(&*notebook.config.tasks.path, |list| &list.path);
@@ -199,8 +197,10 @@ pub fn add_task(notebook: &Notebook, mut new: NewTask) -> Result<WorkItem> {
 
 impl State<'_> {
     /// Closing a unit's last item makes another unit the active one, where `item` may only share its id.
+    /// The item that is next there is taken to be meant.
     fn require_clear_unit(&self, item: &WorkItem) -> Result<()> {
-        let Some(active) = self.notes.config.work() else { return Ok(()) };
+        let is_next = self.next_of(item.kind).is_some_and(|next| next.id == item.id);
+        let Some(active) = self.notes.config.work().filter(|_| !is_next) else { return Ok(()) };
         let Some(finished) = self.notes.work_just_finished()? else { return Ok(()) };
         let there = State::read(self.notes.clone().for_work(Some(&finished))?)?;
         if there.item(item.kind, &item.name()).is_some_and(WorkItem::is_closed) {

@@ -86,6 +86,11 @@ impl Config {
             || self.guard.iter().any(|guard| guard.path.is_per_work())
     }
 
+    pub fn has_log_per_work(&self) -> bool {
+        let mut logs = self.guard.iter().filter(|guard| guard.holds == Some(Holds::Log));
+        self.as_written().log.path.is_per_work() || logs.any(|guard| guard.path.is_per_work())
+    }
+
     /// The unit of work that `path` belongs to, and what the file holds for it. Where patterns
     /// overlap the shortest name wins, so `bell-design.md` belongs to `bell`.
     pub fn job_in_work<'p>(&self, path: &'p str) -> Option<(&'p str, Option<Holds>)> {

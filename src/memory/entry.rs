@@ -30,6 +30,8 @@ pub enum Field {
     Question,
     /// The title of the item that waits for the answer.
     Blocks,
+    /// The task list that has that item, if it belongs to a unit of work.
+    List,
     Event,
     Plan,
     Base,
@@ -54,6 +56,7 @@ const FIELD_NAMES: &[(Field, &str)] = &[
     (Field::Reason, "reason"),
     (Field::Question, "question"),
     (Field::Blocks, "blocks"),
+    (Field::List, "list"),
     (Field::Event, "event"),
     (Field::Plan, "plan"),
     (Field::Base, "base"),
@@ -80,7 +83,13 @@ impl Field {
     fn is_literal(self) -> bool {
         matches!(
             self,
-            Self::Files | Self::Command | Self::Check | Self::Plan | Self::Base | Self::Attempt
+            Self::Files
+                | Self::Command
+                | Self::Check
+                | Self::List
+                | Self::Plan
+                | Self::Base
+                | Self::Attempt
         )
     }
 

@@ -41,6 +41,12 @@ impl Snapshot<'_> {
         self.for_chosen_work(chosen)
     }
 
+    /// Like [`Self::for_work`], for the unit that the file at `path` belongs to.
+    pub fn for_work_at(self, path: &str) -> Result<Self> {
+        let name = self.config.work_of(path);
+        self.for_chosen_work(name.map(|name| ChosenWork::new(name, WorkReason::Asked, path)))
+    }
+
     /// Like [`Self::for_work`], for the unit of an attempt's `plan`, if that belongs to one.
     pub fn for_work_of_plan(self, plan: &str) -> Result<Self> {
         match self.work_of_plan(plan) {

@@ -62,4 +62,5 @@ mod task;
 mod their_style;
 mod trackers;
 mod two_lists;
+mod units;
 mod verify;

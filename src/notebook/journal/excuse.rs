@@ -33,7 +33,7 @@ pub fn partition(
 ) -> Result<(Vec<String>, Vec<JournalEntry>)> {
     let (mut excused, mut lost, mut known) = (Vec::new(), Vec::new(), HashMap::new());
     let config = &notebook.config;
-    let mut paths: BTreeSet<_> = missing.iter().filter_map(|entry| entry.list.clone()).collect();
+    let mut paths: BTreeSet<_> = missing.iter().filter_map(|entry| entry.file.clone()).collect();
     paths.extend([&config.lessons.path, &config.tasks.path].map(ToString::to_string));
     for entry in missing {
         let seen = match entry.origin {

@@ -39,7 +39,8 @@ pub fn is_task_list(config: &Config, path: &str) -> bool {
 pub fn read(config: &Config, path: &str, bytes: &[u8]) -> Vec<JournalItem> {
     let is_copy_of = |live: &str| is_named_after(path, live) && config.is_archive(path);
     let mut items = Vec::new();
-    if path == &*config.lessons.path || is_copy_of(&config.lessons.path) {
+    let is_of_a_unit = config.job_in_work(path).is_some_and(|job| job.1 == Some(Holds::Lessons));
+    if path == &*config.lessons.path || is_of_a_unit || is_copy_of(&config.lessons.path) {
         items.extend(in_scratchpad(bytes));
     }
     if is_task_list(config, path) || is_copy_of(&config.tasks.path) {
@@ -78,7 +79,7 @@ fn in_queue(bytes: &[u8]) -> Vec<JournalItem> {
 
 /// The title of a task that is a record of a JSON file.
 pub fn record_title(task: &JournalEntry) -> Option<String> {
-    let file = JsonFormat::of(task.list.as_ref()?)?.parse(&task.text).ok()?;
+    let file = JsonFormat::of(task.file.as_ref()?)?.parse(&task.text).ok()?;
     records::each_alone(&file).pop().map(|(title, _)| title)
 }
 
@@ -132,8 +133,8 @@ pub fn gained(
     let mut gained = Vec::new();
     for JournalItem { piece, key, text } in items.split_off(items.len().saturating_sub(KEPT)) {
         let entry = JournalEntry::new(piece, key, &text, origin.clone());
-        let list = matches!(piece, Piece::Task | Piece::Blocker).then(|| path.to_owned());
-        gained.push(JournalEntry { added_to: added_to.clone(), list, ..entry });
+        let file = matches!(piece, Piece::Task | Piece::Blocker).then(|| path.to_owned());
+        gained.push(JournalEntry { added_to: added_to.clone(), file, ..entry });
     }
     gained
 }

@@ -57,11 +57,16 @@ fn gained(
         if versions.contains(&&*new) {
             continue;
         }
-        gained.extend(if path == &*config.log.path {
+        let mut own = if path == &*config.log.path {
             entries::gained(&new, &versions, origin, written)
         } else {
             items::gained(config, path, &new, &versions, origin)
-        });
+        };
+        // Another unit may be the active one when they are missed.
+        if config.work_of(path).is_some() {
+            own.iter_mut().for_each(|entry| entry.file = Some(path.to_owned()));
+        }
+        gained.extend(own);
     }
     gained.retain(|entry| !entry.has_secret());
     Ok(gained)

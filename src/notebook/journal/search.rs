@@ -41,8 +41,8 @@ pub fn kept_commits(repo: &Repo) -> Result<Vec<Id>> {
 pub struct Search<'a> {
     notebook: &'a Notebook,
     entries: Vec<(JournalEntry, Whereabouts)>,
-    /// The task lists that some of them were in.
-    lists: BTreeSet<String>,
+    /// The files that some of them were in.
+    files: BTreeSet<String>,
     written: HashSet<&'a String>,
     /// The keys of what is known in its own right, and so is no other entry reworded.
     distinct: HashSet<String>,
@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
         let keys = entries.iter().map(|entry| &entry.key);
         Self {
             notebook,
-            lists: entries.iter().filter_map(|entry| entry.list.clone()).collect(),
+            files: entries.iter().filter_map(|entry| entry.file.clone()).collect(),
             distinct: keys.chain(&journal.written).cloned().collect(),
             entries: entries.into_iter().map(|entry| (entry, Whereabouts::Nowhere)).collect(),
             written: journal.written.iter().collect(),
@@ -72,20 +72,21 @@ impl<'a> Search<'a> {
             return Ok(self.entries);
         }
         let Notebook { repo, config, .. } = self.notebook;
-        let lists = self.lists.clone();
-        let mut live = vec![&*config.log.path, &config.lessons.path, &config.tasks.path];
-        live.extend(lists.iter().map(String::as_str).filter(|list| *list != &*config.tasks.path));
+        let files = self.files.clone();
+        let usual = [&*config.log.path, &config.lessons.path, &config.tasks.path];
+        let others = files.iter().map(String::as_str).filter(|file| !usual.contains(file));
+        let live: Vec<_> = usual.into_iter().chain(others).collect();
         let holds_live = |folder: &str| live.iter().any(|path| is_under(path, folder));
         let select = Select {
             folder: &|folder| {
                 holds_live(folder)
                     || config.may_archive_in(folder)
-                    || !lists.is_empty() && config.may_guard_in(folder)
+                    || !files.is_empty() && config.may_guard_in(folder)
             },
             file: &|path| {
                 live.contains(&path)
                     || config.is_archive(path)
-                    || may_have_tasks_of(config, &lists, path)
+                    || may_have_text_of(config, &files, path)
             },
         };
         let (notes, rotated) = (self.notebook.notes()?, config.rotation_folder());
@@ -176,7 +177,7 @@ impl<'a> Search<'a> {
         if !items.is_empty() {
             let config = &self.notebook.config;
             let mut keys = items::keys(config, path, bytes);
-            if !items::is_task_list(config, path) && may_have_tasks_of(config, &self.lists, path) {
+            if !items::is_task_list(config, path) && may_have_text_of(config, &self.files, path) {
                 keys.extend(items::in_task_list(path, bytes).into_iter().map(|item| item.key));
             }
             for (_, found) in items.into_iter().filter(|(item, _)| keys.contains(&item.key)) {
@@ -224,10 +225,10 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Whether tasks may have moved to `path` from one of `lists`, alone or with their file.
-fn may_have_tasks_of(config: &Config, lists: &BTreeSet<String>, path: &str) -> bool {
-    let is_namesake = |list: &String| is_named_after(path, list);
-    !lists.is_empty() && (items::is_task_list(config, path) || lists.iter().any(is_namesake))
+/// Whether one of `files` may have moved to `path`, or tasks from it.
+fn may_have_text_of(config: &Config, files: &BTreeSet<String>, path: &str) -> bool {
+    let is_namesake = |file: &String| is_named_after(path, file);
+    !files.is_empty() && (items::is_task_list(config, path) || files.iter().any(is_namesake))
 }
 
 enum Likeness {

@@ -72,9 +72,9 @@ pub struct JournalEntry {
     #[serde(serialize_with = "as_text_if_possible")]
     pub text: BString,
     pub(super) key: String,
-    /// For a task or its blocker, the list that had it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) list: Option<String>,
+    /// The file that had it, if that is a task list or belongs to a unit of work.
+    #[serde(default, rename = "list", skip_serializing_if = "Option::is_none")]
+    pub(super) file: Option<String>,
     /// For a log entry, the keys of the others that had its heading.
     pub(super) namesakes: Vec<String>,
     /// For an item, the digests of the committed versions of its file that lacked it.
@@ -103,18 +103,18 @@ fn as_text_if_possible<S: Serializer>(bytes: &BString, serializer: S) -> Result<
 
 impl JournalEntry {
     pub(super) fn new(piece: Piece, key: String, text: &[u8], origin: Origin) -> Self {
-        let (list, namesakes, added_to) = Default::default();
-        Self { piece, text: text.into(), key, list, namesakes, added_to, origin }
+        let (file, namesakes, added_to) = Default::default();
+        Self { piece, text: text.into(), key, file, namesakes, added_to, origin }
     }
 
     /// The file that it belongs in.
     pub fn path<'a>(&'a self, config: &'a Config) -> &'a str {
-        match self.piece {
+        self.file.as_deref().unwrap_or(match self.piece {
             Piece::LogEntry => &config.log.path,
             Piece::Lesson | Piece::Risk | Piece::Handoff | Piece::Ending => &config.lessons.path,
-            Piece::Task | Piece::Blocker => self.list.as_deref().unwrap_or(&config.tasks.path),
+            Piece::Task | Piece::Blocker => &config.tasks.path,
             Piece::File => &self.key,
-        }
+        })
     }
 
     /// Its first two lines, or a file's path.

@@ -180,7 +180,9 @@ impl CloneSurvey {
         place_of: &dyn Fn(&str) -> BranchLocation,
     ) -> Result<()> {
         let Branch { state, place } = branch;
-        let answered = state.questions().into_iter().filter(|question| question.answer.is_some());
+        let of_other_work = state.of_other_work_with_questions()?;
+        let questions = [*state].into_iter().chain(&of_other_work).flat_map(State::questions);
+        let answered = questions.filter(|question| question.answer.is_some());
         self.answered.extend(answered.map(|question| question.id));
         let is_merged = branch.is_merged()?;
         if is_merged && matches!(place, BranchLocation::Nowhere(_)) {
@@ -196,6 +198,9 @@ impl CloneSurvey {
             self.attempts.push(OtherAttempt { name, worktree, done, total, next });
         }
         self.waiting.extend(branch.questions());
+        for state in &of_other_work {
+            self.waiting.extend(Branch { state, place: place.clone() }.questions());
+        }
         self.waiting.extend(branch.blocked()?);
         self.waiting.extend(branch.proposals()?);
         self.waiting.extend(branch.findings()?);

@@ -1,0 +1,127 @@
+//! What commands do in one unit of work stays in that unit.
+
+use crate::sandbox::Sandbox;
+use crate::second_week::guarded;
+
+/// Changes some code, and closes the item of its turn as its prompt asks.
+const AGENT: &str = "echo x >> a.py; grep -q 'step done' && kind=step || kind=task; \
+    git scratch $kind done \"$GIT_SCRATCH_ITEM\" --evidence tried";
+const SPEC_KIT: [(&str, &str); 2] = [
+    ("specs/001-dial/plan.md", "# Dial\n\n## Phase 0: Research\nx\n\n## Phase 1: Design\ny\n"),
+    ("specs/001-dial/tasks.md", "- [ ] T001 Draw the face\n- [ ] T002 Draw the hands\n"),
+];
+
+fn run(repo: &Sandbox) {
+    repo.scratch(&["run", "--commit", "--", "sh", "-c", AGENT]).ok();
+}
+
+fn two_changes() -> Sandbox {
+    let repo = guarded(&[("openspec/changes/dial/tasks.md", "- [ ] 1.1 Draw\n- [ ] 1.2 Test\n")]);
+    repo.write("openspec/changes/bell/tasks.md", "- [ ] 1.1 Cast\n- [ ] 1.2 Test\n");
+    repo.sh("git add . && git commit -qm Bell").ok();
+    repo
+}
+
+fn two_packages() -> Sandbox {
+    let log = "# Progress\n\n## 2026-01-01\n- Began\n";
+    guarded(&[
+        ("packages/api/tasks/todo.md", "- [ ] Ship the API\n"),
+        ("packages/api/tasks/lessons.md", "- Page the results\n"),
+        ("packages/api/PROGRESS.md", log),
+        ("packages/web/tasks/todo.md", "- [ ] Ship the site\n"),
+        ("packages/web/tasks/lessons.md", "- Inline the icons\n"),
+        ("packages/web/PROGRESS.md", log),
+    ])
+}
+
+#[test]
+fn an_attempt_on_a_task_list_ticks_its_boxes() {
+    for path in ["tasks/todo.md", ".ralph/fix_plan.md", "specs/001-dial/tasks.md"] {
+        let repo =
+            guarded(&[(path, "# Dial\n- [ ] T001 Draw the face\n- [ ] T002 Draw the hands\n")]);
+        repo.scratch(&["start", "--plan", path]).ok();
+        run(&repo);
+        assert!(!repo.read(path).contains("[ ]"), "{path}");
+    }
+}
+
+#[test]
+fn an_attempt_on_a_feature_runs_its_tasks_and_not_the_phases_of_planning() {
+    for start in [&["start"][..], &["start", "--plan", "specs/001-dial/tasks.md"]] {
+        let repo = guarded(&SPEC_KIT);
+        repo.scratch(start).ok();
+        repo.scratch(&["resume"]).says("Draw the face\n").omits("Next: step 0");
+        run(&repo);
+        assert!(!repo.read(SPEC_KIT[1].0).contains("[ ]"), "{start:?}");
+        repo.scratch(&["finish"]).ok();
+    }
+}
+
+#[test]
+fn a_step_is_not_closed_by_its_namesake_in_an_older_plan() {
+    let plan =
+        |name: &str| format!("# {name}\n**Goal:** g\n\n### Task 1: Write tests\nFor the {name}.\n");
+    for old_plan in ["true", "git rm -q docs/plans/*dial.md"] {
+        let repo = guarded(&[("docs/plans/2026-01-01-dial.md", &plan("dial"))]);
+        repo.sh("git scratch step done 1 --evidence ran && git commit -qam Dial").ok();
+        repo.write("docs/plans/2026-01-02-bell.md", &plan("bell"));
+        repo.sh(&format!("{old_plan}; git add . && git commit -qm Bell --no-verify")).ok();
+        repo.scratch(&["plan", "show"]).says("0 of 1");
+    }
+}
+
+#[test]
+fn a_renamed_plan_keeps_its_closed_steps() {
+    let plan = "# Dial\n**Goal:** g\n\n### Task 1: Write tests\nFor the dial.\n";
+    let repo = guarded(&[("docs/plans/2026-01-01-dial.md", plan)]);
+    repo.sh("git scratch step done 1 --evidence ran && git commit -qam Dial").ok();
+    repo.sh("cd docs/plans && git mv 2026-01-01-dial.md 2026-01-01-face.md").ok();
+    repo.scratch(&["plan", "show"]).says("1 of 1");
+    repo.sh("git commit -qm Rename").ok();
+    repo.scratch(&["plan", "show"]).says("1 of 1");
+}
+
+#[test]
+fn a_question_blocks_no_task_of_another_unit() {
+    for id in ["1.1", "1.2"] {
+        let repo = two_changes();
+        repo.scratch(&["ask", "Which font?", "--blocks", id, "--work", "dial"]).ok();
+        repo.scratch(&["task", "list", "--work", "bell"]).omits("blocked");
+        repo.scratch(&["task", "list", "--work", "dial"]).says("blocked");
+    }
+}
+
+#[test]
+fn an_id_of_the_unit_that_was_just_finished_needs_its_unit_unless_it_is_next() {
+    let repo = two_changes();
+    repo.sh("for id in 1.1 1.2; do git scratch task done $id --evidence ran; done").ok();
+    repo.scratch(&["task", "done", "1.2", "--evidence", "again"]).exits(2).says("--work bell");
+    repo.scratch(&["task", "note", "1.2", "It rings"]).exits(2).says("--work dial");
+    repo.sh("for id in 1.1 1.2; do git scratch task done $id --evidence ran; done").ok();
+    assert!(!repo.read("openspec/changes/dial/tasks.md").contains("[ ]"));
+}
+
+#[test]
+fn the_notes_of_another_package_are_not_missed_and_return_to_their_own() {
+    let repo = two_packages();
+    let write = "git scratch log add 'Paged it' --work api && \
+        git scratch lesson add 'Run page.sh first' --source user --work api";
+    repo.sh(&format!("{write} && git checkout -q .")).ok();
+    repo.sh("cd packages/web && git scratch repair").ok();
+    repo.sh("git diff --cached --name-only")
+        .says("api/PROGRESS.md")
+        .says("api/tasks/lessons.md")
+        .omits("web");
+    repo.sh("git commit -qm Paged").ok();
+    repo.sh("cd packages/web && git scratch repair").says("Nothing to repair");
+}
+
+#[test]
+fn a_question_in_the_log_of_another_package_waits_and_is_answered_there() {
+    let repo = two_packages();
+    let id = repo.scratch(&["ask", "Which port?", "--work", "api"]).ok().stdout.clone();
+    repo.scratch(&["status", "--work", "web"]).says("Which port?");
+    repo.scratch(&["answer", id.trim(), "8080", "--work", "web"]).ok();
+    assert!(repo.read("packages/api/PROGRESS.md").contains("8080"));
+    repo.scratch(&["status", "--work", "web"]).says("Waiting for you: nothing");
+}
