@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Notebook;
 use crate::error::{Problem, fail, refuse};
 use crate::guard::secrets::refuse_in;
-use crate::memory::items::{WorkItem, find_item, nest_by_number};
+use crate::memory::items::{WorkItem, find_item};
 use crate::memory::label::ItemState;
 use crate::memory::plan::Plan;
 use crate::memory::tasks::{NewTask, Note, Queue, skeleton};
@@ -64,11 +64,7 @@ impl Notebook {
 
     /// `bytes` as the list at `path`, with the parts that `resume` sees in it.
     fn queue<'b>(&self, path: &str, bytes: &'b [u8]) -> Queue<'b> {
-        let mut queue = Queue::parse(bytes);
-        if !self.config.is_ours(path) {
-            nest_by_number(&mut queue.tasks);
-        }
-        queue
+        if self.config.is_ours(path) { Queue::parse(bytes) } else { Queue::parse_foreign(bytes) }
     }
 
     pub fn init_tasks(&self, goal: &str, never: &[String], exit: Option<&str>) -> Result<()> {

@@ -7,11 +7,14 @@ use crate::attempt::State;
 use crate::config::Holds;
 use crate::memory::boxes::Boxes;
 use crate::memory::label::Names;
+use crate::memory::outline::Outline;
 use crate::memory::passage::{Passage, Topic};
+use crate::memory::text::decode;
 
 const PRINCIPLES: Names = Names("principles");
 const CONSTRAINTS: Names = Names("constraints");
 const STRICT: Names = Names("must|shall|never|always|do not|don t|必须|禁止");
+const ORDER: Names = Names("never|always|do not|don t|don ts|必须|禁止");
 const LEADING_RULES: usize = 2;
 /// A file of rules up to this size is shown whole.
 const SMALL_BYTES: usize = 1500;
@@ -31,15 +34,38 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
     }
     if has_other_convention(state, notes)
         && sections.iter().all(|section| section.blocks.is_empty())
-        && let Some(note) = NoteDocument::instructions(state).find(has_rules)
     {
-        sections.push(section(&note, note.document.on(Topic::Rules), prelude));
+        sections.extend(of_instructions(state, prelude));
     }
     add_some(sections, prelude);
 }
 
 fn has_rules(note: &NoteDocument) -> bool {
     note.document.on(Topic::Rules).next().is_some()
+}
+
+/// The sections that are named for rules or, without any, the items that start as an order does.
+fn of_instructions(state: &State<'_>, prelude: &mut Prelude) -> Option<Section> {
+    let files: Vec<_> = NoteDocument::instructions(state).collect();
+    if let Some(note) = files.iter().find(|note| has_rules(note)) {
+        return Some(section(note, note.document.on(Topic::Rules), prelude));
+    }
+    files.iter().find_map(|note| {
+        let orders: Vec<_> = note.document.passages.iter().filter_map(orders_in).collect();
+        (!orders.is_empty()).then(|| section(note, &orders, prelude))
+    })
+}
+
+/// `passage` with only its orders, or whole if its heading is one such as "Do not".
+fn orders_in(passage: &Passage) -> Option<Passage> {
+    let outline = Outline::parse(passage.text.as_bytes());
+    let orders = outline.roots().filter(|node| node.item().is_some() && ORDER.start(node.text));
+    let text = match ORDER.name(passage.heading.as_bytes()) {
+        true => passage.text.clone(),
+        false => Vec::from_iter(orders.map(|node| decode(outline.whole(node).trim_ascii_end())))
+            .join("\n"),
+    };
+    (!text.is_empty()).then(|| Passage { text, ..passage.clone() })
 }
 
 fn section<'p>(

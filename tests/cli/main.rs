@@ -44,6 +44,7 @@ mod resume;
 mod resume_in_hand;
 mod resume_lagging;
 mod resume_layouts;
+mod resume_marks;
 mod resume_next;
 mod resume_over;
 mod resume_progress;

@@ -3,6 +3,7 @@
 use crate::resume_lagging::commit;
 use crate::resume_next::{build, with_notes};
 use crate::sandbox::Sandbox;
+use crate::second_week::guarded;
 
 const KIRO_TASKS: &str = ".kiro/specs/dial/tasks.md";
 
@@ -354,4 +355,18 @@ fn consolidating_keeps_the_newest_lessons_whichever_way_the_dates_run() {
         repo.scratch(&["lesson", "consolidate"]).ok();
         repo.sh("cat tasks/lessons.md").says("gear2025").says("make bell").omits("gear1920");
     }
+}
+
+#[test]
+fn a_new_phase_a_part_and_a_start_follow_the_habits_of_the_list() {
+    let path = "specs/001-dial/tasks.md";
+    let repo = guarded(&[(path, "## Phase 1: Setup\n\n- [-] T001 Draw\n- [ ] T002 Paint\n")]);
+    repo.scratch(&["task", "add", "Shine", "--phase", "Polish"]).ok();
+    repo.scratch(&["task", "add", "Sketch", "--under", "T001"]).ok();
+    repo.scratch(&["task", "start", "T002"]).ok();
+    assert_eq!(
+        repo.read(path),
+        "## Phase 1: Setup\n\n- [-] T001 Draw\n  - [ ] T001.1 Sketch\n- [-] T002 Paint\n\n\
+         ## Phase 2: Polish\n\n- [ ] T003 Shine\n"
+    );
 }

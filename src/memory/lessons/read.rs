@@ -20,7 +20,9 @@ const ABOUT: Names = Names(
      how to add a lesson|how to add lessons|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
 );
 const TO_AVOID: Names = Names(
-    "patterns that don t work|what doesn t work|what didn t work|what does not work|anti patterns|failed approaches",
+    "patterns that don t work|what doesn t work|what didn t work|what does not work|anti patterns|failed approaches|\
+     don t|don ts|do not|never|never do|never do this|avoid|to avoid|things to avoid|what to avoid|what not to do|\
+     mistakes|common mistakes|mistakes to avoid|mistakes made",
 );
 const REFERENCES: Names = Names("resources|references|links");
 const RETAINED: Names =

@@ -13,7 +13,8 @@ use crate::memory::text::{decode, filled_lines, lines};
 const ENDINGS: [&str; 2] = ["(retired ", "(superseded "];
 const SUPERSEDED: Names = Names("superseded|obsolete|outdated|deprecated|retired|no longer");
 const NOTHING: Names = Names(
-    "none|n a|na|nothing|none yet|nothing yet|empty|tbd|none identified|none recorded|none this session|n a for this task",
+    "none|n a|na|nothing|none yet|nothing yet|empty|tbd|none identified|none recorded|none this session|n a for this task|\
+     no lessons yet|no lessons recorded yet|no entries yet",
 );
 const EMPTY_PHRASES: Names = Names(
     "careful*|pay attention|pay more attention|double check|do better|try harder|be thorough|be more|be mindful|\

@@ -10,7 +10,8 @@ use crate::memory::text::{Line, decode};
 
 /// What follows `Name:` in `text`, with the lines that continue it.
 pub(super) fn labelled(text: &str, names: Names) -> Option<String> {
-    labelled_by(text, |key| names.name(key))
+    // What follows in brackets is a remark: "Goal (with success criteria):".
+    labelled_by(text, |key| names.name(key.split_once_str(" (").map_or(key, |(name, _)| name)))
 }
 
 pub(super) fn labelled_next(text: &str) -> Option<String> {

@@ -65,13 +65,20 @@ impl Document {
     pub fn parse(bytes: &[u8]) -> Self {
         let text = as_markdown(bytes);
         let outline = Outline::parse(text.as_bytes());
+        let all: Vec<_> = outline.headings().collect();
+        let ends_a_goal = |node: &Node<'_>| {
+            let above = &all[..all.partition_point(|other| other.index < node.index)];
+            above.last().is_some_and(|above| {
+                above.level() == Some(BOLD_LEVEL) && Topic::of(above.text) == Some(Topic::Goal)
+            })
+        };
         // A line in bold deep in a chapter labels a list of that chapter.
         let is_break = |node: &&Node<'_>| {
             node.level() != Some(BOLD_LEVEL)
-                || (Topic::of(node.text).is_some()
+                || ((Topic::of(node.text).is_some() || ends_a_goal(node))
                     && outline.headings_above(node).all(|above| above.level() < Some(3)))
         };
-        let headings: Vec<_> = outline.headings().filter(is_break).collect();
+        let headings: Vec<_> = all.iter().copied().filter(is_break).collect();
         let start_of = |at: usize| headings.get(at).map_or(text.len(), |node| node.line.start);
         let untitled = |text: &str| Passage {
             heading: String::new(),
@@ -246,10 +253,11 @@ impl Document {
         AWAITING.start(status.as_bytes()).then_some(status)
     }
 
-    /// The text of its section "Backlog", unless it has other words on what is next.
+    /// The text of its section "In progress" or else "Backlog", unless it has other words on what is next.
     pub fn backlog(&self) -> Option<String> {
-        let is_backlog = |passage: &&Passage| Names("backlog").name(passage.heading.as_bytes());
-        let backlog = self.unlabelled().find(is_backlog).filter(|_| self.all_on_next().is_empty());
+        let called = |names: Names| self.unlabelled().find(|p| names.name(p.heading.as_bytes()));
+        let backlog = called(Names("in progress")).or_else(|| called(Names("backlog|to do|todo")));
+        let backlog = backlog.filter(|_| self.all_on_next().is_empty());
         backlog.map(|passage| passage.text.clone())
     }
 

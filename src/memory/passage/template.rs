@@ -6,8 +6,12 @@ use crate::memory::scan::fence;
 use crate::memory::text::{decode, lines};
 
 /// What a template's empty part says.
-const NOTHING: Names =
-    Names("none|none yet|nothing yet|n a|tbd|todo|to be determined|empty|placeholder");
+const NOTHING: Names = Names(
+    "none|none yet|nothing yet|n a|tbd|todo|to be determined|empty|placeholder|no lessons yet|no entries yet",
+);
+/// spec-kit's, in lines that say nothing else.
+const BLANKS: [&str; 2] = ["[CONSTITUTION_VERSION]", "User description: \"$ARGUMENTS\""];
+const TO_COME: Names = Names("to be filled|to be completed after|to be added after|will be filled");
 
 /// How the sentences start that templates put into every file, and that tell nothing of the work.
 const STOCK: Names = Names(
@@ -37,6 +41,8 @@ pub(super) fn is_placeholder(line: &str) -> bool {
     let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inner.is_some_and(|inner| !inner.contains(['[', ']', '`']))
         || NOTHING.name(text.as_bytes())
+        || TO_COME.start(text.as_bytes())
+        || BLANKS.iter().any(|blank| text.contains(blank))
         || ["-", "*"].contains(&line.trim())
 }
 

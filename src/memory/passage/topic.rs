@@ -81,7 +81,7 @@ const WHOLE_NAMES: [(Topic, Names); 5] = [
         Topic::Summary,
         Names(
             "summary|overview|introduction|description|background|background and motivation|motivation|why|what it is|what this is|what this app is|what this project is|\
-             project reference|project identity|requirements|context|about|problem|problem statement|executive summary|introducción|introdução|resumen|resumo|visão geral|\
+             project reference|project identity|requirements|context|about|problem|problem statement|executive summary|introducción|introdução|resumen|resumo|visão geral|visión general|descripción general|\
              обзор|введение|概要|概述|简介|背景|はじめに|개요",
         ),
     ),

@@ -37,7 +37,7 @@ pub fn skeleton(goal: &str, never: &[String], exit: Option<&str>) -> String {
     let parts = include_str!("template.md")
         .split("@NEVER@")
         .map(|part| part.replace("@GOAL@", &item_body(&goal)));
-    parts.collect::<Vec<_>>().join(&never) + &phase_head(2, "Phase 1", exit)
+    parts.collect::<Vec<_>>().join(&never) + &phase_head(2, "Phase 1", exit.or(Some(DEFAULT_EXIT)))
 }
 
 /// A user's text for a heading, where one word would make canon of all that is above it.
@@ -46,7 +46,8 @@ fn heading_text(text: &str) -> String {
 }
 
 fn phase_head(level: usize, title: &str, exit: Option<&str>) -> String {
-    format!("{} {title}\n*Exit: {}*\n", "#".repeat(level), one_line(exit.unwrap_or(DEFAULT_EXIT)))
+    let exit = exit.map(|exit| format!("*Exit: {}*\n", one_line(exit))).unwrap_or_default();
+    format!("{} {title}\n{exit}", "#".repeat(level))
 }
 
 /// `T009` as `T` and `009`.
@@ -54,9 +55,9 @@ fn split_number(id: &str) -> (&str, &str) {
     id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len())
 }
 
-/// The last of the `retired` ids, if that is one of a series such as `T001`.
-fn series_of(retired: &[String]) -> Option<&String> {
-    retired.last().filter(|id| id.starts_with('T') && split_number(id).1.starts_with('0'))
+/// The last of `ids`, if that is one of a series such as `T001`.
+fn series_of(ids: &[String]) -> Option<&String> {
+    ids.last().filter(|id| id.starts_with('T') && split_number(id).1.starts_with('0'))
 }
 
 /// What stands around an id in a task's first line, such as `Task ` and `: `.
@@ -236,13 +237,21 @@ impl Queue<'_> {
             Some(label) if label.id.parse::<u8>().is_ok() => (label.id, label.title),
             _ => (next.to_string(), name),
         };
-        let title = if name.is_empty() {
-            format!("Phase {number}")
-        } else {
-            format!("Phase {number} — {name}")
-        };
-        let id = self.id_after(&format!("{number}."), 1, retired);
         let last = self.phases.iter().rfind(|phase| !phase.is_frame);
+        let habit = last
+            .filter(|_| self.is_foreign)
+            .and_then(|last| IdFrame::of(&last.title, last.number.as_ref()?));
+        let title = match habit {
+            _ if name.is_empty() => format!("Phase {number}"),
+            Some(frame) => frame.around(&number, &name),
+            None => format!("Phase {number} — {name}"),
+        };
+        let own: Vec<_> =
+            self.tasks.iter().filter(|task| task.depth == 0).map(|task| task.id.clone()).collect();
+        let id = match series_of(&own).filter(|_| self.is_foreign).map(|id| split_number(id)) {
+            Some((stem, digits)) => self.id_after(stem, digits.len(), retired),
+            None => self.id_after(&format!("{number}."), 1, retired),
+        };
         let all = headings(self.bytes);
         let canon_level =
             all.iter().find(|heading| is_canon_heading(heading)).map(|heading| heading.level);
@@ -253,7 +262,8 @@ impl Queue<'_> {
             }
             _ => (String::new(), last.map_or(canon_level.unwrap_or(1) + 1, |last| last.level)),
         };
-        let head = phase_head(level.min(6), &title, new.exit.as_deref());
+        let exit = new.exit.as_deref().or((!self.is_foreign).then_some(DEFAULT_EXIT));
+        let head = phase_head(level.min(6), &title, exit);
         let block = format!("{frame}{head}\n{}", self.first_item(&id, &new.text));
         let bytes = match last.map(|last| last.range.end).filter(|end| *end < self.bytes.len()) {
             Some(end) => insert_lines(self.bytes, end, format!("\n{block}")),
@@ -280,10 +290,10 @@ impl Queue<'_> {
         }
     }
 
-    /// `text` after its `id`, which is set off as that of the last task at `depth` is.
+    /// `text` after its `id`, which is set off as that of the last task at `depth` is, or else at any.
     fn with_id(&self, id: &str, text: &str, depth: usize) -> String {
-        let is_model = |task: &&WorkItem| task.depth == depth && self.place(task).is_numbered;
-        let frame = self.tasks.iter().rfind(is_model).and_then(|model| {
+        let models = self.tasks.iter().filter(|task| self.place(task).is_numbered);
+        let frame = models.max_by_key(|task| task.depth == depth).and_then(|model| {
             let TaskSpan { form: TaskForm::Item(_), mark: Mark::Box(inside), .. } =
                 self.place(model)
             else {

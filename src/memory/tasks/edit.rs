@@ -58,6 +58,7 @@ impl Queue<'_> {
     /// `state`, as this file would write it in the place of `mark`.
     pub(super) fn spell(&self, mark: &Mark, state: ItemState) -> Vec<u8> {
         let old = match mark {
+            Mark::Box(_) if state == ItemState::Doing => return self.box_in_progress().into(),
             Mark::Box(_) => return state.mark().to_string().into(),
             Mark::Sign(old) => {
                 return format!("{}{}", state.sign(), if old.is_empty() { " " } else { "" }).into();
@@ -79,6 +80,15 @@ impl Queue<'_> {
             _ => state.to_string(),
         };
         ItemState::respelled(old, &new).into()
+    }
+
+    /// What stands in the box of a task in progress here. Kiro writes `[-]`.
+    fn box_in_progress(&self) -> String {
+        let habit = self.in_state(ItemState::Doing).find_map(|task| match &self.place(task).mark {
+            Mark::Box(inside) => Some(decode(&self.bytes[inside.clone()])),
+            _ => None,
+        });
+        habit.unwrap_or_else(|| ItemState::Doing.mark().into())
     }
 
     /// The file without its finished tasks and phases. One stays while another comes after it.

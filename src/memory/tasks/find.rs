@@ -23,6 +23,10 @@ const NOTES_COLUMN: Names = Names("evidence|note*|comment*|remarks|notas|备注|
 
 /// The status in such a section is that of the whole file.
 const OVERVIEW: Names = Names("summary|executive summary|overview|metadata|current status");
+const TO_DO: Names = Names("to do|todo|todos|in progress");
+/// These say that a task is done only in a status cell.
+const PROVEN: Names = Names("verified|passed|tested|deployed|released");
+const BY_PRIORITY: Names = Names("high priority|medium priority|low priority");
 const PARALLEL: Names = Names("parallel*|并行|並行");
 const ADVICE: Names = Names("how to use this file|how to use this list|how to use this");
 
@@ -48,7 +52,8 @@ impl Found<'_, '_> {
 }
 
 /// Boxes and rows are tasks, and so are headings that have a state and hold neither. Plain bullets
-/// count only in a file with nothing better, because elsewhere they are remarks.
+/// count only in a file with nothing better or under a heading such as "To do", because elsewhere they are
+/// remarks. Failing all these, phases that have a state are the tasks.
 pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o, 'a>> {
     let mut table = None;
     let mut found: Vec<_> = live
@@ -85,8 +90,56 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
     });
     if found.is_empty() {
         found.extend(live.iter().filter_map(|node| bullet(outline, node)));
+    } else {
+        found.extend(bullets_to_do(outline, live, &starts));
+        found.sort_by_key(|found| found.node.index);
     }
-    found
+    if found.is_empty() { phases_as_tasks(outline, live) } else { found }
+}
+
+/// The bullets of each section such as "To do" that has no other task. Those start at `starts`.
+fn bullets_to_do<'o, 'a>(
+    outline: &Outline<'a>,
+    live: &[&'o Node<'a>],
+    starts: &[usize],
+) -> Vec<Found<'o, 'a>> {
+    let has_task = |heading: &Node<'_>| {
+        let next = starts.get(starts.partition_point(|start| *start < heading.line.start));
+        next.is_some_and(|next| heading.range.contains(next))
+    };
+    let is_list = |heading: &&Node<'_>| TO_DO.name(head(heading.text)) && !has_task(heading);
+    let is_in_a_task = |node: &Node<'_>| starts.binary_search(&node.line.start).is_ok();
+    let lists = outline.headings().filter(|heading| heading.level() < Some(BOLD_LEVEL));
+    let lists = lists.filter(is_list).filter(|heading| !outline.above(heading).any(is_in_a_task));
+    let lists: HashSet<_> = lists.map(|heading| heading.index).collect();
+    let is_listed = |node: &&&Node<'_>| {
+        outline.above(node).next().is_some_and(|above| lists.contains(&above.index))
+    };
+    live.iter().filter(is_listed).filter_map(|node| bullet(outline, node)).collect()
+}
+
+/// The headings such as "Stage 2", if one of them has a state.
+fn phases_as_tasks<'o, 'a>(outline: &Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o, 'a>> {
+    let is_phase = |node: &&&Node<'_>| node.level().is_some() && phase_number(node).is_some();
+    let level = live.iter().filter(is_phase).map(|node| node.level()).min();
+    let phases = live.iter().filter(is_phase).filter(|node| Some(node.level()) == level);
+    let (mut found, mut has_state) = (Vec::new(), false);
+    for node in phases {
+        let shown = || Some((ItemState::of_title(node.text)?, mark_in(node, node.text)));
+        let stated = status_below(outline, node).or_else(shown);
+        has_state |= stated.is_some();
+        let (state, mark) = stated.unwrap_or((ItemState::Open, mark_in(node, node.text)));
+        found.push(Found { node, state, mark, columns: None });
+    }
+    if has_state { found } else { Vec::new() }
+}
+
+/// What a `Status:` line under `heading` says.
+fn status_below(outline: &Outline<'_>, heading: &Node<'_>) -> Option<(ItemState, Mark)> {
+    outline.own(heading).iter().filter(|line| !outline.is_nested(line)).find_map(|line| {
+        let value = STATUS.value_in(line.text)?;
+        Some((ItemState::of_value(value)?, Mark::Value(line.place_of(value))))
+    })
 }
 
 /// A heading without a mark, such as `Task 2: Bell`, only describes a box that has the same words and is no part of a task.
@@ -134,12 +187,7 @@ fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o
     if outline.is_title(node) || phase_number(node).is_some() {
         return None;
     }
-    let stated =
-        outline.own(node).iter().filter(|line| !outline.is_nested(line)).find_map(|line| {
-            let value = STATUS.value_in(line.text)?;
-            Some((ItemState::of_value(value)?, Mark::Value(line.place_of(value))))
-        });
-    let stated = stated.filter(|_| !OVERVIEW.name(head(node.text)));
+    let stated = status_below(outline, node).filter(|_| !OVERVIEW.name(head(node.text)));
     let (state, mark) = stated.or_else(|| {
         let mark = mark_in(node, node.text);
         let is_task = matches!(mark, Mark::Box(_)) || label(node.text).is_some();
@@ -180,7 +228,10 @@ fn bullet<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o,
     node.item().filter(|_| !outline.is_nested(node))?;
     let mut headings =
         outline.headings_above(node).take_while(|above| !ADVICE.name(head(above.text)));
-    let section = headings.find_map(|heading| ItemState::of_section(heading.text));
+    let section = headings.find_map(|heading| {
+        let is_ranked = || BY_PRIORITY.name(head(heading.text)).then_some(ItemState::Open);
+        ItemState::of_section(heading.text).or_else(is_ranked)
+    });
     let after_id = || {
         let title = label(node.text)?.title;
         ItemState::find(title.as_bytes()).filter(|(_, at)| at.start == 0).map(|(state, _)| state)
@@ -232,7 +283,11 @@ fn row<'o, 'a>(node: &'o Node<'a>, columns: Columns) -> Option<Found<'o, 'a>> {
         .get(columns.title)
         .filter(|title| !title.trim_ascii().is_empty() && !is_range(title))?;
     let (state, mark) = match columns.status.and_then(|column| cells.get(column)) {
-        Some(cell) => (ItemState::of_value(cell), Mark::Value(node.place_of(trimmed(cell)))),
+        Some(cell) => {
+            let is_proven = PROVEN.name(cell) || cell.trim_ascii() == b"100%";
+            let state = ItemState::of_value(cell).or(is_proven.then_some(ItemState::Done));
+            (state, Mark::Value(node.place_of(trimmed(cell))))
+        }
         None => {
             let mut own = cells.iter().map(|cell| before_notes(cell));
             let shown = own.find(|cell| ItemState::shown_in(cell).is_some());

@@ -8,6 +8,7 @@ use crate::memory::items::{WorkItem, is_closed_in_parts};
 use crate::memory::label::{ItemState, LAST, Label, MEDIUM, Names, numbers_in};
 use crate::memory::outline::{Node, Outline};
 
+const IN_HAND: i64 = 0;
 /// The priority of an item that later work has passed by.
 pub const PASSED_BY: i64 = LAST - 1;
 /// The priority of an item of an earlier piece of work.
@@ -24,7 +25,7 @@ const REVIEW: Names = Names("review");
 const PHASE_CHECK: Names = Names("checkpoint|检查点|task conductor");
 const BOARD: Names = Names("project status board|status board");
 const NOW: Names = Names(
-    "immediate*|now|in progress|active|current task*|current sprint|current focus|current work|doing",
+    "immediate*|now|in progress|active|current task*|current sprint|current focus|current work|currently working|doing",
 );
 
 /// Puts the items of `bytes` that are in hand first, and those that were left behind last.
@@ -36,7 +37,7 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
     let start = start_of_last_piece(&outline, items);
     let ticks = ticks_ahead(&outline, items);
     let closed_in_parts = is_closed_in_parts(items);
-    let is_in_hand = in_hand(&outline);
+    let section_ranks = section_ranks(&outline);
     let is_begun = |item: &WorkItem| matches!(item.state, ItemState::Done | ItemState::Doing);
     let last_begun = items.iter().rfind(|item| is_begun(item)).map_or(0, |item| item.line);
     let ranks = items.iter().enumerate().map(|(at, item)| {
@@ -45,14 +46,18 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
         let is_passed_by = ticks.get(&item.line).is_some_and(|from| *from > last_line)
             || closed_in_parts[at]
             || last_begun > last_line && is_phase_check(item);
+        let own_rank = match state_told(&item.title) {
+            Some(ItemState::Doing) => Some(IN_HAND),
+            Some(ItemState::Done) => Some(PASSED_BY),
+            _ => section_ranks.get(node).copied().flatten(),
+        };
         if item.line < start {
             Some(LEFTOVER)
         } else if item.state != ItemState::Open || item.priority.is_some_and(|own| own != MEDIUM) {
             None
-        } else if is_in_hand.get(node) == Some(&true) {
-            Some(0)
         } else {
-            (is_passed_by && !item.text.contains("reopened:")).then_some(PASSED_BY)
+            let rank = own_rank.or(is_passed_by.then_some(PASSED_BY));
+            rank.filter(|rank| *rank == IN_HAND || !item.text.contains("reopened:"))
         }
     });
     let ranks: Vec<_> = ranks.collect();
@@ -103,16 +108,38 @@ fn is_ticked(node: &Node<'_>) -> bool {
     node.checkbox().map(ItemState::of_box) == Some(ItemState::Done)
 }
 
-/// For each node, whether it stands under a heading such as "In progress".
-fn in_hand(outline: &Outline<'_>) -> Vec<bool> {
-    let mut all: Vec<bool> = Vec::with_capacity(outline.nodes.len());
+/// The state that the title of an open box gives all the same, with a first sign or a last remark.
+fn state_told(title: &str) -> Option<ItemState> {
+    let is_ticked = title.trim_end_matches('\u{fe0f}').ends_with('✅');
+    let remark = || Some(ItemState::closing_remark(title.as_bytes())?.0);
+    let sign = title.chars().next().filter(|sign| "🚧🔄✅".contains(*sign));
+    sign.and_then(ItemState::of_sign).or_else(remark).or(is_ticked.then_some(ItemState::Done))
+}
+
+/// For each node, the priority that a heading such as "In progress" or "On hold" gives to the open items under it.
+fn section_ranks(outline: &Outline<'_>) -> Vec<Option<i64>> {
+    let mut all: Vec<Option<i64>> = Vec::with_capacity(outline.nodes.len());
     for node in &outline.nodes {
         let title = node.level().filter(|_| !outline.is_title(node)).map(|_| node.text);
-        let is_inherited = outline.above(node).next().is_some_and(|above| all[above.index])
-            && !title.is_some_and(ranks_work);
-        all.push(is_inherited || title.is_some_and(|title| NOW.start(title)));
+        let inherited = outline.above(node).next().and_then(|above| all[above.index]);
+        all.push(
+            title
+                .and_then(rank_of_section)
+                .or(inherited.filter(|_| !title.is_some_and(ranks_work))),
+        );
     }
     all
+}
+
+fn rank_of_section(title: &[u8]) -> Option<i64> {
+    let remark = || Some(ItemState::closing_remark(title)?.0);
+    match ItemState::of_section(title).or_else(remark) {
+        _ if NOW.start(title) => Some(IN_HAND),
+        Some(ItemState::Doing) => Some(IN_HAND),
+        Some(ItemState::Done) => Some(PASSED_BY),
+        Some(ItemState::Blocked | ItemState::Skipped) => Some(LAST),
+        Some(ItemState::Open) | None => None,
+    }
 }
 
 /// For the line of each item in a run whose numbers rise, the line from which on that run still has

@@ -16,7 +16,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::canon;
-use super::items::{WorkItem, find_item, next_ready, wholes};
+use super::items::{WorkItem, find_item, nest_by_number, next_ready, wholes};
 use super::label::{ItemState, Names};
 use super::outline::{Outline, has_text};
 use super::text::one_line;
@@ -107,13 +107,22 @@ pub struct Queue<'a> {
     /// One for each task.
     places: Vec<TaskSpan>,
     pub phases: Vec<Phase>,
+    /// It is of another convention, so a new phase follows its habits and not ours.
+    is_foreign: bool,
 }
 
 impl<'a> Queue<'a> {
     pub fn parse(bytes: &'a [u8]) -> Self {
         let canon = canon::of_tasks(bytes);
         let (tasks, places, phases) = read::read(&Outline::parse(bytes), &canon);
-        Self { bytes, canon, tasks, places, phases }
+        Self { bytes, canon, tasks, places, phases, is_foreign: false }
+    }
+
+    /// A list of another convention, in which `2.1` is a part of `2` even without an indent.
+    pub fn parse_foreign(bytes: &'a [u8]) -> Self {
+        let mut queue = Self { is_foreign: true, ..Self::parse(bytes) };
+        nest_by_number(&mut queue.tasks);
+        queue
     }
 
     /// Whether the file holds text, but in no shape that is known here.

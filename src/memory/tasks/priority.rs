@@ -13,6 +13,10 @@ const LATER: Names = Names(
      possible improvements|possible enhancements|potential improvements|potential enhancements|\
      opcional|optionnel|опционально|可选|任意",
 );
+/// How a remark starts that puts its task off.
+const PUT_OFF: Names = Names(
+    "deferred to|deferred until|deferred for|postponed to|postponed until|skipped for now|skip for now|moved to phase",
+);
 /// Boxes that say when the work is good, and are ticked after it.
 const CRITERIA: Names = Names(
     "acceptance criteria|success criteria|success criteria validation|definition of done|review checklist|verification checklist|quality gates|\
@@ -30,9 +34,11 @@ fn is_optional(text: &[u8]) -> bool {
     let first = text.strip_prefix(b"(").and_then(|rest| rest.split_once_str(")"));
     let last = text.strip_suffix(b")").and_then(|rest| rest.rsplit_once_str("("));
     let remark = first.map(|(remark, _)| remark).or(last.map(|(_, remark)| remark));
-    let puts_off = |words: &[u8]| LATER.name(words) || Names("stretch goal").name(words);
+    let puts_off = |words: &[u8]| LATER.name(words) || Names("stretch goal|n a").name(words);
+    let after_dash = text.rsplit_once_str("— ").or_else(|| text.rsplit_once_str(" - "));
     after_optional_mark(text).is_some()
         || remark.is_some_and(|remark| remark.split_str(",").all(puts_off))
+        || remark.into_iter().chain(after_dash.map(|(_, end)| end)).any(|end| PUT_OFF.start(end))
 }
 
 /// Whether a heading says how soon the work under it is due.

@@ -80,8 +80,9 @@ fn goal(file: &Value) -> Option<String> {
     };
     let branch =
         json::text(file, &["branchName"]).filter(|name| !["main", "master"].contains(&&**name));
+    let title = || json::text(file, &["title"]);
     let name = || json::text(file, &["project", "project_name", "projectName"]);
-    stated(file).or_else(|| stated(&file["project"])).or(branch).or_else(name)
+    stated(file).or_else(|| stated(&file["project"])).or_else(title).or(branch).or_else(name)
 }
 
 fn read_task(task: &Value, place: usize) -> WorkItem {

@@ -91,6 +91,9 @@ fn said_to_be_next(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(String, St
     said.extend(notes.iter().filter(is_working).filter_map(of_note));
     let has_lessons = |note: &&NoteDocument| note.holds(Holds::Lessons) && !note.is_ours;
     said.extend(notes.iter().filter(has_lessons).filter_map(of_note));
+    let in_a_detail =
+        |note: &NoteDocument| Some((note.path.clone(), note.document.next_in_a_detail()?));
+    said.extend(states().filter(|note| note.document.next().is_none()).filter_map(in_a_detail));
     let keepers = states().chain(notes.iter().filter(is_shapeless));
     said.extend(keepers.filter_map(|note| Some((note.path.clone(), first_open_box(note)?))));
     said.extend(states().filter_map(|note| Some((note.path.clone(), note.document.awaited()?))));

@@ -3,17 +3,19 @@
 use bstr::ByteSlice;
 
 use super::{LayoutFile, Proof};
-use crate::config::file_name;
+use crate::config::{Holds, file_name};
 use crate::memory::boxes::Boxes;
 use crate::memory::date::Stamp;
+use crate::memory::items::is_untouched;
 use crate::memory::markdown::{headings, prose};
+use crate::memory::tasks::Queue;
 use crate::memory::text::{filled_lines, split_mark};
 
 /// Below this many folders, a file needs a name or words of a convention's own.
 const TEXT_DEPTH: usize = 2;
 
-/// Folders at the top that only agents write in.
-const AGENT_FOLDERS: [&str; 11] = [
+/// Folders that only agents write in.
+const AGENT_FOLDERS: [&str; 13] = [
     ".agent/",
     ".agents/",
     ".ai/",
@@ -25,6 +27,8 @@ const AGENT_FOLDERS: [&str; 11] = [
     ".opencode/",
     ".ralph/",
     ".windsurf/",
+    "ralph/",
+    "scripts/ralph/",
 ];
 
 /// Folders in those that hold notes, where the others hold skills, commands and settings.
@@ -83,8 +87,11 @@ impl LayoutFile {
         if self.has_its_words(&text) {
             return true;
         }
-        let reads_like_notes =
-            || is_dated(stem) || Boxes::of(&text).any() || has_dated_entry(&text);
+        let keeps_progress =
+            || self.holds == [Holds::Tasks] && !is_untouched(&Queue::parse(&text).tasks);
+        let reads_like_notes = || {
+            is_dated(stem) || Boxes::of(&text).any() || has_dated_entry(&text) || keeps_progress()
+        };
         self.proof.is_some()
             && (is_enough || (is_near && reads_like_notes()))
             && !is_published(&text, base)
