@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::atomic::{self, Durability};
 
 const FORMAT_VERSION: u32 = 1;
+/// A cache names the release that filled it, since another may judge otherwise.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Default, Serialize, Deserialize)]
 struct VersionedFile<T> {

@@ -15,7 +15,6 @@ use crate::git::{Checkout, Id, Repo, Select};
 use crate::guard::notes_at;
 use crate::guard::secrets::{self, mask_text};
 use crate::memory::entry::{Draft, EntryStyle, Event, Field};
-use crate::memory::text::one_line;
 use crate::notebook::{Notebook, Transaction, VerbatimFolder, now};
 
 #[derive(Serialize)]
@@ -131,10 +130,7 @@ pub(super) fn put_away(
     reason: &str,
     files: WorkTreeFate<'_>,
 ) -> Result<Saved> {
-    if one_line(reason).is_empty() {
-        fail!("the reason is empty"; "say with -m why the attempt failed");
-    }
-    secrets::refuse_in("the reason", reason)?;
+    secrets::require_text("the reason", reason, "say with -m why the attempt failed")?;
     let repo = &transaction.notebook.repo;
     let (own_name, base) = state.require_attempt()?;
     let Some((branch, tip)) = state.notes.branch.as_ref().zip(state.notes.commit) else {

@@ -52,7 +52,7 @@ impl Checkpoint {
         let twins = earlier.filter(|other| other.key() == record.key()).count();
         let has_it = |id| {
             let mut tally = notes.at(id)?.tally()?;
-            anyhow::Ok((0..=twins).all(|_| tally.take(record.key())))
+            anyhow::Ok((0..=twins).all(|_| tally.take(&record.key())))
         };
         // The line runs newest first, and a log only grows.
         let holders = line.partition_point(|commit| has_it(commit.id).unwrap_or(false));
@@ -92,7 +92,7 @@ impl Checkpoint {
         for (step, record) in all {
             match kept.iter_mut().find(|(known, _)| known.id == step.id) {
                 Some(earlier) => earlier.1 = record,
-                None if then.has(record.key()) => kept.push((step, record)),
+                None if then.has(&record.key()) => kept.push((step, record)),
                 None => {}
             }
         }

@@ -109,7 +109,7 @@ impl State<'_> {
             }
             // Later ones came by merges, but for one that was cut from the one found.
             let follows = found.is_none_or(|found| self.records[found].attempt() == Some(base));
-            if follows && !merged[base].has(record.key()) {
+            if follows && !merged[base].has(&record.key()) {
                 found = Some(at);
             }
         }

@@ -1,7 +1,5 @@
 //! The attempt's steps and tasks together: what is next, and whether all is done.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 
 use super::replay::{events, play_on_tasks};
@@ -10,6 +8,7 @@ use crate::error::fail;
 use crate::memory::entry::Field;
 use crate::memory::items::{ItemKind, WorkItem, find_item, id_in, next_ready, order_warnings};
 use crate::memory::label::{ItemState, words};
+use crate::memory::tally::Tally;
 use crate::memory::trackers::Tracker;
 use crate::snapshot::TaskList;
 
@@ -167,12 +166,10 @@ fn mark_shared_ids(lists: &mut [TaskList]) {
     if lists.len() < 2 {
         return;
     }
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for task in lists.iter().flat_map(|list| &list.tasks) {
-        *uses.entry(task.id.to_lowercase()).or_default() += 1;
-    }
+    let tasks = lists.iter().flat_map(|list| &list.tasks);
+    let uses: Tally<_> = tasks.map(|task| task.id.to_lowercase()).collect();
     for TaskList { path, tasks, .. } in lists {
-        for task in tasks.iter_mut().filter(|task| uses[&task.id.to_lowercase()] > 1) {
+        for task in tasks.iter_mut().filter(|task| uses.count(&task.id.to_lowercase()) > 1) {
             task.list = Some(path.clone());
         }
     }

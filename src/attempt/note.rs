@@ -88,10 +88,7 @@ pub fn add_entry(notebook: &Notebook, note: LogNote) -> Result<Added> {
 
 /// Refuses `text` if it is empty or holds a secret.
 pub fn check_text(what: &str, text: &str) -> Result<()> {
-    if printable(text).trim().is_empty() {
-        fail!("{what} is empty"; "say it in a few words");
-    }
-    secrets::refuse_in(what, text)
+    secrets::require_text(what, text, "say it in a few words")
 }
 
 /// `field` says who chose the command.

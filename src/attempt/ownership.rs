@@ -98,7 +98,7 @@ impl State<'_> {
             if matters(record) {
                 *arrival = match record.key() {
                     key if merged.contains(&key) => Arrival::ByMerge,
-                    key if inherited.has(key) => Arrival::FromBase,
+                    key if inherited.has(&key) => Arrival::FromBase,
                     _ => Arrival::WrittenHere,
                 };
             }
@@ -117,7 +117,7 @@ impl State<'_> {
                 let had = self.notes.at(*ours)?.tally()?;
                 let log = self.notes.at(*their)?.committed(&config.log.path)?.unwrap_or_default();
                 brought
-                    .extend(Record::all_in(&log).iter().map(Record::key).filter(|k| !had.has(*k)));
+                    .extend(Record::all_in(&log).iter().map(Record::key).filter(|k| !had.has(k)));
             }
         }
         Ok(brought)

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Record;
 use super::replay::{ItemFinder, add_from_log, events, play};
-use crate::config::{FixedText, beside};
+use crate::config::{Config, FixedText, beside, file_name};
 use crate::git::Blob;
 use crate::memory::entry::Event;
 use crate::memory::items::{ItemKind, WorkItem, is_untouched};
@@ -116,9 +116,13 @@ impl ActivePlan {
     }
 
     /// Takes away the phases of spec-kit's template, which are those of writing the unit's task list.
-    pub(super) fn drop_phases_of_planning(&mut self) {
+    pub(super) fn drop_phases_of_planning(&mut self, config: &Config) {
+        let Config { plan, tasks, .. } = config.as_written();
+        let awaits_list =
+            tasks.path.is_per_work() && file_name(&plan.path) == file_name(&self.path);
         let is_research = |step: &WorkItem| step.id == "0" && RESEARCH.start(step.title.as_bytes());
-        if self.plan.steps.first().is_some_and(is_research) && is_untouched(&self.plan.steps) {
+        let steps = &self.plan.steps;
+        if awaits_list && steps.first().is_some_and(is_research) && is_untouched(steps) {
             (self.plan.steps, self.plan.can_tick) = Default::default();
         }
     }

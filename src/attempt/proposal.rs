@@ -4,20 +4,17 @@ use anyhow::Result;
 
 use super::{GivenPlan, State};
 use crate::config::{Config, is_under};
-use crate::error::{fail, refuse};
+use crate::error::refuse;
 use crate::git::Select;
 use crate::guard::secrets;
 use crate::memory::plan::skeleton;
-use crate::memory::text::{one_line, same_text};
+use crate::memory::text::same_text;
 use crate::notebook::Notebook;
 use crate::snapshot::Snapshot;
 
 /// Writes a plan to fill in, and returns its path. A finished plan is left for `start` to replace.
 pub fn init_plan(notebook: &Notebook, goal: &str) -> Result<String> {
-    if one_line(goal).is_empty() {
-        fail!("the goal is empty"; "say in a sentence what is to be done");
-    }
-    secrets::refuse_in("the goal", goal)?;
+    secrets::require_text("the goal", goal, "say in a sentence what is to be done")?;
     let writer = notebook.lock()?;
     let state = State::here(notebook)?;
     state.require_readable()?;
@@ -42,7 +39,10 @@ pub fn init_plan(notebook: &Notebook, goal: &str) -> Result<String> {
 fn proposal_stem(config: &Config) -> String {
     let plan = &config.plan.path;
     let path = if plan.is_per_work() { "plan" } else { plan };
-    format!("{}.draft", path.strip_suffix(".md").unwrap_or(path))
+    let stem = path.strip_suffix(".md").unwrap_or(path);
+    // Where each file is a unit of work, a draft may be the active one.
+    let bare = stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    format!("{}.draft", bare.strip_suffix(".draft").unwrap_or(stem))
 }
 
 /// Whether `path` is `plan.draft.md`, `plan.draft-2.md` or the like: a plan that waits for a human.

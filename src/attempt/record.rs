@@ -12,6 +12,7 @@ use crate::git::{Blob, Select};
 use crate::memory::entry::{Entry, Event, Field};
 use crate::memory::log::Log;
 use crate::memory::meaning::bare_text;
+use crate::memory::tally::Tally;
 use crate::snapshot::Snapshot;
 
 #[derive(Clone)]
@@ -109,30 +110,6 @@ impl Key {
     }
 }
 
-/// Entries counted by what they say, since two can be alike.
-#[derive(Default)]
-pub struct EntryTally(HashMap<Key, usize>);
-
-impl EntryTally {
-    pub fn has(&self, key: Key) -> bool {
-        self.0.get(&key).is_some_and(|count| *count > 0)
-    }
-
-    /// Takes one entry with `key` off the count, and says whether there was one.
-    pub fn take(&mut self, key: Key) -> bool {
-        let count = self.0.get_mut(&key).filter(|count| **count > 0);
-        count.map(|count| *count -= 1).is_some()
-    }
-}
-
-impl FromIterator<Key> for EntryTally {
-    fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
-        let mut tally = Self::default();
-        keys.into_iter().for_each(|key| *tally.0.entry(key).or_default() += 1);
-        tally
-    }
-}
-
 impl Snapshot<'_> {
     /// The files that `log rotate` wrote, committed or not, oldest first.
     pub fn rotated_files(&self) -> Result<Vec<String>> {
@@ -151,7 +128,7 @@ impl Snapshot<'_> {
     }
 
     /// What the commit's log and rotated files hold.
-    pub fn tally(&self) -> Result<EntryTally> {
+    pub fn tally(&self) -> Result<Tally<Key>> {
         let (paths, mut files) = (self.log_files()?, Vec::new());
         for path in &paths {
             let bytes = self.committed(path)?.unwrap_or_default();
@@ -229,12 +206,12 @@ fn each_once<T>(mut files: Vec<Vec<T>>, key: impl Fn(&T) -> Key) -> Vec<T> {
 }
 
 fn combined(mut committed: Vec<Record>, on_disk: Vec<Record>) -> Vec<Record> {
-    let mut known: EntryTally = committed.iter().map(Record::key).collect();
-    let mut new: Vec<_> = on_disk.into_iter().filter(|record| !known.take(record.key())).collect();
+    let mut known: Tally<Key> = committed.iter().map(Record::key).collect();
+    let mut new: Vec<_> = on_disk.into_iter().filter(|record| !known.take(&record.key())).collect();
     new.iter_mut().for_each(|record| record.is_committed = false);
     // The newest entry may have grown by some lines.
     if let (Some(old), Some(first)) = (committed.last(), new.first())
-        && known.has(old.key())
+        && known.has(&old.key())
         && first.entry().text().starts_with(&old.entry().text())
     {
         committed.pop();

@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::archive::FinishedPlan;
 use super::replay::TaskFinder;
 use super::{ActivePlan, Base, Record};
-use crate::config::folder_of;
 use crate::error::{explain, refuse};
 use crate::git::{Commit, Id};
 use crate::memory::entry::{Event, Field};
@@ -115,14 +114,8 @@ impl<'a> State<'a> {
                 &state.notes,
                 merged_back.iter().chain(counted.map(|(record, _)| record)),
             )?;
-            let tasks = &state.notes.config.tasks.path;
-            let is_beside_tasks =
-                *plan.path != **tasks && folder_of(&plan.path) == folder_of(tasks);
-            if state.start.is_some()
-                && is_beside_tasks
-                && state.notes.config.work_of(tasks).is_some()
-            {
-                plan.drop_phases_of_planning();
+            if state.start.is_some() {
+                plan.drop_phases_of_planning(&state.notes.config);
             }
         }
         Ok(state)

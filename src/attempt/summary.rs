@@ -276,6 +276,7 @@ impl Summary {
         let mut plan = ActivePlan::read(plans)?;
         if let Some(plan) = &mut plan {
             plan.close_steps(plans, own.iter())?;
+            plan.drop_phases_of_planning(&notes.config);
         }
         let is_revised = records.iter().any(|record| record.is(Event::Revise));
         Ok(Self {

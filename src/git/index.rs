@@ -8,6 +8,7 @@ use gix::index::entry::{Flags, Mode, Stage};
 
 use super::scan::{IndexRecord, scan};
 use super::{FileKind, Id, Listing, Repo, Select, TreeEntry};
+use crate::config::is_under;
 
 impl Repo {
     /// `commit -a` and `commit PATH` build the commit in a temporary index.
@@ -48,6 +49,15 @@ impl Repo {
             }
         }
         Ok(listing)
+    }
+
+    /// Like [`Self::staged`], for the files at `paths`.
+    pub fn staged_among(&self, paths: &[impl AsRef<str>]) -> Result<Listing> {
+        let paths = || paths.iter().map(AsRef::as_ref);
+        self.staged(Select {
+            folder: &|folder| paths().any(|path| is_under(path, folder)),
+            file: &|file| paths().any(|path| path == file),
+        })
     }
 
     /// Every path at which the index differs from `commit`, with what is staged there.

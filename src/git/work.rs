@@ -93,6 +93,22 @@ impl Repo {
         Ok(found.split('\0').filter_map(|path| path.strip_prefix("./")).map(Into::into).collect())
     }
 
+    /// The patterns that only this clone ignores.
+    pub fn exclude_file(&self) -> PathBuf {
+        self.common_dir().join("info/exclude")
+    }
+
+    /// Has `change` give the new text of [`Self::exclude_file`], and returns whether that is another.
+    pub fn edit_excludes(&self, change: impl FnOnce(&[u8]) -> Vec<u8>) -> Result<bool> {
+        let place = self.exclude_file();
+        let old = if place.exists() { std::fs::read(&place)? } else { Vec::new() };
+        let new = change(&old);
+        if new != old {
+            crate::atomic::replace(&place, &new)?;
+        }
+        Ok(new != old)
+    }
+
     /// Whether the index differs from `head` at any of `paths`.
     pub fn stages_any(&self, head: Option<Id>, paths: &[String]) -> Result<bool> {
         let select = Select {

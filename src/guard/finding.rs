@@ -9,7 +9,7 @@ use super::marker::{Marker, MarkerKind};
 use super::rules::Remedy;
 use crate::config::Policy;
 use crate::git::{Id, digest};
-use crate::memory::blocks::Tally;
+use crate::memory::tally::Tally;
 use crate::memory::text::Line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,8 +89,8 @@ pub struct Quote {
 impl Quote {
     /// Whether `those` have the text of each of `these`, and at least as often.
     pub fn are_among<'q>(these: &[Self], those: impl IntoIterator<Item = &'q Self>) -> bool {
-        let mut those: Tally<'_> = those.into_iter().map(|quote| &quote.text[..]).collect();
-        these.iter().all(|quote| those.take(&quote.text))
+        let mut those: Tally<_> = those.into_iter().map(|quote| &quote.text[..]).collect();
+        these.iter().all(|quote| those.take(&quote.text[..]))
     }
 
     pub fn all<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> Vec<Self> {

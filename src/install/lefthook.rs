@@ -77,7 +77,7 @@ pub fn install(folders: &HookFolders, folder: &Path, report: &mut InstallReport)
     let commands = folders.common_dir.join(COMMANDS);
     let text: String = hooks.iter().map(|hook| command(hook)).collect();
     let mut changed = files::write(&commands, text.as_bytes(), Mode::Unchanged)?;
-    changed |= block::append_to(&exclude_path(folders), &format!("/{PERSONAL}.yml\n"))?;
+    changed |= block::append_to(&folders.repo.exclude_file(), &format!("/{PERSONAL}.yml\n"))?;
     for root in folders.repo.work_dirs()? {
         changed |= extend(&root, &commands, report)?;
     }
@@ -114,10 +114,6 @@ fn extend(root: &Path, commands: &Path, report: &mut InstallReport) -> Result<bo
     Ok(false)
 }
 
-fn exclude_path(folders: &HookFolders) -> PathBuf {
-    folders.common_dir.join("info/exclude")
-}
-
 pub fn uninstall(folders: &HookFolders, folder: &Path, report: &mut InstallReport) -> Result<()> {
     let commands = folders.common_dir.join(COMMANDS);
     if !commands.exists() {
@@ -129,7 +125,7 @@ pub fn uninstall(folders: &HookFolders, folder: &Path, report: &mut InstallRepor
     for path in folders.repo.work_dirs()?.iter().filter_map(|root| config(root, PERSONAL)) {
         block::remove_from(&path, "")?;
     }
-    block::remove_from(&exclude_path(folders), "")?;
+    block::remove_from(&folders.repo.exclude_file(), "")?;
     files::remove(&commands)?;
     report.changes.push("Took the guard out of lefthook".into());
     Ok(())

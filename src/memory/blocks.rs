@@ -6,6 +6,7 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{Hash, Hasher};
 
 use super::markdown::after_space;
+use super::tally::Tally;
 use super::text::{Line, filled_lines, joined};
 
 /// Bounds the search for one entry, so that a log of look-alikes is compared in linear time.
@@ -209,30 +210,9 @@ pub fn absent<'a>(wanted: &[EntryBlock<'a>], files: &[Vec<Line<'_>>]) -> Vec<Ent
     unplaced(wanted, &pair(wanted, &held))
 }
 
-/// How often each text occurs.
-#[derive(Default)]
-pub struct Tally<'a>(HashMap<&'a [u8], usize>);
-
-impl<'a> FromIterator<&'a [u8]> for Tally<'a> {
-    fn from_iter<I: IntoIterator<Item = &'a [u8]>>(texts: I) -> Self {
-        let mut tally = Self::default();
-        texts.into_iter().for_each(|text| *tally.0.entry(text).or_default() += 1);
-        tally
-    }
-}
-
-impl<'a> Tally<'a> {
+impl<'a> Tally<&'a [u8]> {
     pub fn of(lines: &[Line<'a>]) -> Self {
         lines.iter().map(|line| line.text).collect()
-    }
-
-    pub fn count(&self, text: &[u8]) -> usize {
-        self.0.get(text).copied().unwrap_or(0)
-    }
-
-    /// Counts `text` once less, and says whether any was left.
-    pub fn take(&mut self, text: &[u8]) -> bool {
-        self.0.get_mut(text).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 }
 

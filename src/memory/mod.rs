@@ -26,6 +26,7 @@ pub mod plan;
 pub mod reading;
 pub mod restore;
 mod scan;
+pub mod tally;
 pub mod tasks;
 pub mod text;
 pub mod trackers;

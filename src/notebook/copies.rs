@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::Notebook;
-use crate::config::{file_name, is_under};
-use crate::git::{Blob, FileKind, Select, digest};
+use crate::config::file_name;
+use crate::git::{Blob, FileKind, digest};
 use crate::memory::text::filled_lines;
 use crate::snapshot::{Files, disk};
 use crate::{atomic, state_file};
@@ -31,9 +31,7 @@ impl Notebook {
         elsewhere: impl Fn(&str) -> Vec<Blob>,
     ) -> Result<Vec<(String, PathBuf)>> {
         let (notes, mut saved) = (self.notes()?, Vec::new());
-        let folder = &|folder: &str| paths.iter().any(|path| is_under(path, folder));
-        let file = &|file: &str| paths.iter().any(|path| path == file);
-        for (path, entry) in self.repo.staged(Select { folder, file })? {
+        for (path, entry) in self.repo.staged_among(paths)? {
             if entry.kind != FileKind::File || notes.entry(&path)? == Some(entry) {
                 continue;
             }

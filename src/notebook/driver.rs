@@ -86,7 +86,9 @@ fn merge_working_file(files @ [_, ours, _]: [&Path; 3], path: &str, role: Role) 
         }
         None => merge::living::merge(base, our_text, their_text),
     };
-    let Some(merged) = merged else { bail!("both sides changed the same part of {path}") };
+    let Some(merged) = merged else {
+        bail!("both sides changed related parts of {path}, so it is left to git's own merge")
+    };
     atomic::replace(ours, &merged)?;
     Ok(true)
 }

@@ -5,16 +5,15 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::{Notebook, now};
-use crate::atomic;
 use crate::config::{Holds, NoteFile};
 use crate::error::{fail, refuse};
 use crate::git::Repo;
-use crate::guard::secrets::refuse_in;
+use crate::guard::secrets::{refuse_in, require_text};
 use crate::memory::canon;
 use crate::memory::lessons::{
     Handoff, Lesson, NewLesson, Purpose, Scratchpad, Session, Source, skeleton,
 };
-use crate::memory::text::{insert_lines, one_line};
+use crate::memory::text::insert_lines;
 
 /// A file that may hold lessons.
 pub struct LessonFile {
@@ -113,10 +112,7 @@ impl Notebook {
 
     /// Ends a lesson or a risk that has no successor.
     pub fn retire_lesson(&self, id: &str, why: &str) -> Result<Lesson> {
-        refuse_in("the reason", why)?;
-        if one_line(why).is_empty() {
-            fail!("the reason is empty"; "say with -m why it no longer holds");
-        }
+        require_text("the reason", why, "say with -m why it no longer holds")?;
         let remark = format!("retired {}: {why}", today()?);
         if let Some(file) = self.other_file_with(id)? {
             return self.close_in(file, id, &remark);
@@ -234,13 +230,13 @@ impl Notebook {
         if self.repo.is_ignored(path)? {
             return Ok(());
         }
-        let place = self.repo.common_dir().join("info/exclude");
-        let old = if place.exists() { std::fs::read(&place)? } else { Vec::new() };
         let pattern: String = path
             .chars()
             .flat_map(|c| "*?[ ".contains(c).then_some('\\').into_iter().chain([c]))
             .collect();
-        atomic::replace(&place, &insert_lines(&old, old.len(), format!("/{pattern}\n")))
+        self.repo
+            .edit_excludes(|old| insert_lines(old, old.len(), format!("/{pattern}\n")))
+            .map(drop)
     }
 }
 

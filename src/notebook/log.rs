@@ -46,10 +46,8 @@ impl Notebook {
         if let Some(bytes) = self.read(path)? {
             return Ok(bytes);
         }
-        let select =
-            Select { folder: &|folder| is_under(path, folder), file: &|file| file == path };
-        let staged =
-            self.repo.staged(select)?.remove(path).filter(|entry| entry.kind == FileKind::File);
+        let staged = self.repo.staged_among(&[path])?.remove(path);
+        let staged = staged.filter(|entry| entry.kind == FileKind::File);
         let blob = match (staged, self.repo.head()?) {
             (Some(entry), _) => Some(self.repo.blob(entry.id, path)?),
             (None, Some(head)) => self.repo.file(self.repo.tree_of(head)?, path)?,

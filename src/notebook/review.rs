@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::git::{Id, Repo};
 use crate::guard::{Gate, Review};
-use crate::state_file::StateFile;
+use crate::state_file::{RELEASE, StateFile};
 
 /// How far a review looks back beyond the attempt's own commits. `verify` judges all.
 const RECENT: usize = 200;
@@ -13,7 +13,6 @@ const LONGEST_ATTEMPT: usize = 5000;
 
 #[derive(Default, Serialize, Deserialize)]
 struct ReviewCache {
-    /// Another release may judge otherwise.
     release: String,
     tip: Option<Id>,
     notable: Vec<Id>,
@@ -22,7 +21,6 @@ struct ReviewCache {
 /// Judges the commits from `fork` to `tip`, and the newest others. Without `remember`, the answer
 /// depends on those commits alone.
 pub fn recent_findings(repo: &Repo, tip: Id, fork: Option<Id>, remember: bool) -> Result<Review> {
-    const RELEASE: &str = env!("CARGO_PKG_VERSION");
     let (gate, cache) = (Gate::new(repo), StateFile::cache(repo.git_dir(), "reviewed.json"));
     let known =
         Some(cache.read::<ReviewCache>()).filter(|known| remember && known.release == RELEASE);

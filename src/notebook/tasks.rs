@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::Notebook;
 use crate::error::{Problem, fail, refuse};
-use crate::guard::secrets::refuse_in;
+use crate::guard::secrets::{refuse_in, require_text};
 use crate::memory::items::{WorkItem, find_item};
 use crate::memory::label::ItemState;
 use crate::memory::plan::Plan;
 use crate::memory::tasks::{NewTask, Note, Queue, skeleton};
-use crate::memory::text::{lines, one_line};
+use crate::memory::text::lines;
 use crate::memory::trackers::{Tracker, TrackerChange, is_json, read_json, with_passes};
 
 #[derive(Debug, Serialize)]
@@ -68,9 +68,7 @@ impl Notebook {
     }
 
     pub fn init_tasks(&self, goal: &str, never: &[String], exit: Option<&str>) -> Result<()> {
-        if one_line(goal).is_empty() {
-            fail!("the goal is empty"; "say what the work is for");
-        }
+        require_text("the goal", goal, "say what the work is for")?;
         let text = skeleton(goal, never, exit);
         refuse_in("the task file", &text)?;
         let (writer, path) = (self.lock()?, self.own_task_path(how_to_add)?);
@@ -84,10 +82,8 @@ impl Notebook {
 
     /// Without a task file, this starts one that has no canon.
     pub fn add_task(&self, new: &NewTask) -> Result<WorkItem> {
-        if one_line(&new.text).is_empty() {
-            fail!("the task is empty"; "say what is to be done");
-        }
-        for text in [Some(&new.text), new.phase.as_ref(), new.exit.as_ref()].into_iter().flatten() {
+        require_text("the task", &new.text, "say what is to be done")?;
+        for text in new.phase.iter().chain(&new.exit) {
             refuse_in("the task", text)?;
         }
         let (writer, path) = (self.lock()?, self.own_task_path(how_to_add)?);
@@ -116,10 +112,7 @@ impl Notebook {
         note: Option<(Note, &str)>,
     ) -> Result<WorkItem> {
         if let Some((_, text)) = note {
-            if one_line(text).is_empty() {
-                fail!("the note is empty"; "say it in a few words");
-            }
-            refuse_in("the note", text)?;
+            require_text("the note", text, "say it in a few words")?;
         }
         let (writer, old) = (self.lock()?, self.read_to_change(path)?);
         let queue = self.queue(path, &old);

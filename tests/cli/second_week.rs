@@ -247,6 +247,22 @@ fn rivals_work_through_the_stories_of_ralph() {
 }
 
 #[test]
+fn rivals_work_through_a_list_of_boxes() {
+    let repo = guarded(&[("tasks/todo.md", "# Oven\n- [ ] Draw the dial\n")]);
+    let agent = "touch dial.py; sed -i 's/\\[ /[x/' tasks/todo.md";
+    let ran =
+        repo.scratch(&["run", "--json", "--attempts", "2", "--", "sh", "-c", agent]).ok().json();
+    assert_eq!(ran["attempts"][1]["items"][0]["state"], "done");
+}
+
+#[test]
+fn a_phase_about_lessons_holds_none() {
+    let roadmap =
+        "# Course\n### Phase 2: Lesson Flow\n- [ ] Show the quiz\n## Progress\n## Goals\n";
+    guarded(&[(".planning/ROADMAP.md", roadmap)]).resume().omits("# Lessons");
+}
+
+#[test]
 fn a_retry_of_the_loop_keeps_the_work_whose_boxes_were_ticked() {
     for (path, top) in
         [("tasks/todo.md", ""), ("docs/exec-plans/active/oven.md", "# Oven\n## Progress\n")]

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::Moves;
 use crate::attempt::entries::NewEntry;
-use crate::attempt::record::{EntryTally, Key};
+use crate::attempt::record::Key;
 use crate::attempt::{Record, State};
 use crate::config::{Policy, file_name};
 use crate::git::Blob;
@@ -19,6 +19,7 @@ use crate::memory::canon;
 use crate::memory::cut::touches;
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::log::{EMPTY_LOG, Log};
+use crate::memory::tally::Tally;
 use crate::memory::text::{insert_block, same_text};
 use crate::notebook::log::without;
 use crate::notebook::{Notebook, now};
@@ -53,10 +54,10 @@ pub(super) fn move_entries(
     pinned.extend(open_questions(state));
     let mut theirs = inherited.tally()?;
     let (staying, leaving): (Vec<_>, Vec<_>) = (state.records.iter())
-        .filter(|record| !theirs.take(record.key()))
+        .filter(|record| !theirs.take(&record.key()))
         .partition(|record| pinned.contains(&record.key()));
     let mut elsewhere = archived_by_others(state, &leaving, &mut moves.edits)?;
-    let own = leaving.iter().copied().filter(|record| !elsewhere.take(record.key()));
+    let own = leaving.iter().copied().filter(|record| !elsewhere.take(&record.key()));
     moves.copies.insert(
         file_name(&path).to_owned(),
         archived_log(own, &last, plan.as_deref(), config.log.policy)?,
@@ -97,7 +98,7 @@ fn archived_by_others(
     state: &State<'_>,
     leaving: &[&Record],
     edits: &mut Edits,
-) -> Result<EntryTally> {
+) -> Result<Tally<Key>> {
     let notes = &state.notes;
     let base =
         state.base.as_ref().and_then(|base| base.tip).map(|tip| notes.at(tip)).transpose()?;
@@ -144,7 +145,7 @@ fn passes(notes: &Snapshot<'_>, moves: &Moves, folder: &str, logs: &Edits) -> Re
 }
 
 /// The log and its rotated files as they stand, without the entries that are `leaving`.
-fn logs_without(state: &State<'_>, mut leaving: EntryTally) -> Result<Edits> {
+fn logs_without(state: &State<'_>, mut leaving: Tally<Key>) -> Result<Edits> {
     let log = state.notes.config.log.path.to_string();
     let mut edits = Edits::new();
     // Of two entries that are alike, the later is the attempt's.
@@ -152,7 +153,7 @@ fn logs_without(state: &State<'_>, mut leaving: EntryTally) -> Result<Edits> {
         let bytes = state.notes.current(&path)?.unwrap_or_default();
         let entries = Log::parse(&bytes).entries;
         let gone: Vec<_> =
-            entries.iter().rev().filter(|e| leaving.take(Key::of(e))).copied().collect();
+            entries.iter().rev().filter(|e| leaving.take(&Key::of(e))).copied().collect();
         if !gone.is_empty() {
             let rest = without(&bytes, &gone);
             let rest =
@@ -167,13 +168,14 @@ fn logs_without(state: &State<'_>, mut leaving: EntryTally) -> Result<Edits> {
 /// The log and its rotated files as the base has them.
 fn logs_of_base(state: &State<'_>, inherited: &Snapshot<'_>) -> Result<Edits> {
     let log = state.notes.config.log.path.to_string();
-    let mut held: EntryTally = state.records.iter().map(Record::key).collect();
+    let mut held: Tally<Key> = state.records.iter().map(Record::key).collect();
     let mut edits = Edits::new();
     for path in state.notes.log_files()? {
         let mut bytes = inherited.committed(&path)?.map(|bytes| {
             // What the attempt removed, with approval, must not come back.
             let mut removed = Log::parse(&bytes).entries;
-            removed.retain(|entry| !held.take(Key::of(entry)) && !was_extended(entry.bytes, state));
+            removed
+                .retain(|entry| !held.take(&Key::of(entry)) && !was_extended(entry.bytes, state));
             Blob::from(without(&bytes, &removed))
         });
         if path == log {

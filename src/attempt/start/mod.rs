@@ -107,7 +107,7 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
     };
     let from = State::read(notes_at(repo, Some(commit), Some(base.clone()))?)?;
     let plan = match StartingPlan::again(&here, &from.notes)? {
-        None => StartingPlan::of_stories(&here)?,
+        None => StartingPlan::of_task_list(&here)?,
         plan => plan,
     };
     let Some(plan) = plan else {

@@ -48,9 +48,11 @@ impl StartingPlan {
         Self { bytes, home: config.keeps_plan_in_place(path).then(|| path.to_owned()) }
     }
 
-    /// The stories that ralph works from, which has no other plan.
-    pub fn of_stories(state: &State<'_>) -> Result<Option<Self>> {
-        let Some(list) = state.task_list().filter(|list| list.is_run()) else { return Ok(None) };
+    /// The task list of a convention that has no other plan, unless a tracker's own program keeps it.
+    pub fn of_task_list(state: &State<'_>) -> Result<Option<Self>> {
+        let is_plan =
+            |list: &&TaskList| list.owner().is_none() && !state.notes.config.is_ours(&list.path);
+        let Some(list) = state.task_list().filter(is_plan) else { return Ok(None) };
         let bytes = state.notes.current(&list.path)?;
         Ok(bytes.map(|bytes| Self::at(&state.notes.config, &list.path, bytes)))
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{InForce, Policies, Reach};
 use crate::git::Id;
 use crate::snapshot::PolicyInForce;
-use crate::state_file::StateFile;
+use crate::state_file::{RELEASE, StateFile};
 
 /// A shorter walk costs less than writing the cache.
 const WORTH_KEEPING: usize = 4;
@@ -31,8 +31,6 @@ struct CachedPolicy {
     /// The walk did not reach the root, so only a commit hook may rely on it.
     is_cut_short: bool,
 }
-
-const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 impl Policies<'_> {
     fn cache_file(&self) -> StateFile {

@@ -9,8 +9,9 @@ use super::remedy::Remedy;
 use super::versions::Versions;
 use super::{Case, File, Occasion};
 use crate::guard::finding::{Harm, Quote};
-use crate::memory::blocks::{self, EntryBlock, Tally, surplus};
+use crate::memory::blocks::{self, EntryBlock, surplus};
 use crate::memory::reading::{Comparison, significant};
+use crate::memory::tally::Tally;
 use crate::memory::text::{Line, count};
 
 pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
@@ -36,7 +37,7 @@ pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
 /// What the merge lost of the entries under headings that only one side knows.
 pub fn judge_new_entries(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
     let versions = file.versions();
-    let all: Tally<'_> = versions.iter().flat_map(|side| &side.old).map(|line| line.text).collect();
+    let all: Tally<_> = versions.iter().flat_map(|side| &side.old).map(|line| line.text).collect();
     let is_own = |block: &EntryBlock<'_>| block.is_entry() && all.count(block.first().text) == 1;
     let sides = versions.iter().map(|versions| ParentBlocks::follow(case, file, versions, is_own));
     lost(case, file, &sides.collect::<Result<Vec<_>>>()?)

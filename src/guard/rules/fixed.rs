@@ -9,10 +9,11 @@ use super::versions::Versions;
 use super::{Case, File, Occasion, plan};
 use crate::config::{FixedText, Policy, Role};
 use crate::guard::finding::{Harm, Quote, Rule};
-use crate::memory::blocks::{Tally, surplus};
+use crate::memory::blocks::surplus;
 use crate::memory::markdown::unticked;
 use crate::memory::meaning::{Meaning, stretches, unformatted};
 use crate::memory::reading::{Comparison, Reading, significant};
+use crate::memory::tally::Tally;
 use crate::memory::text::{Line, filled_lines, joined, lines, same_text};
 use crate::memory::{canon, conflict};
 
@@ -78,8 +79,8 @@ pub fn counts<'a>(
         Comparison::ByLetter | Comparison::ForId => text.to_vec(),
     };
     let keys: Vec<_> = lines.iter().map(|line| key(line.text)).collect();
-    let tally: Tally<'_> = keys.iter().map(Vec::as_slice).collect();
-    texts.map(|text| tally.count(&key(text))).collect()
+    let tally: Tally<_> = keys.iter().map(Vec::as_slice).collect();
+    texts.map(|text| tally.count(&key(text)[..])).collect()
 }
 
 /// The file as it is after the change.
@@ -231,8 +232,8 @@ fn second_canon(file: &File<'_>) -> Option<Harm> {
     let title = |line: &Line<'_>| Meaning::of_line(line.text).words;
     for old in &file.old {
         let titles: Vec<_> = canon::later_claims(old).iter().map(title).collect();
-        let mut known: Tally<'_> = titles.iter().map(Vec::as_slice).collect();
-        added.retain(|line| !known.take(&title(line)));
+        let mut known: Tally<_> = titles.iter().map(Vec::as_slice).collect();
+        added.retain(|line| !known.take(&title(line)[..]));
     }
     let remedy = Remedy::LineGone(added.first()?.text.to_vec());
     Some(Harm {

@@ -8,9 +8,10 @@ use super::versions::Versions;
 use super::{Case, File, append_only};
 use crate::config::Role;
 use crate::guard::finding::{Harm, Quote};
-use crate::memory::blocks::{Tally, surplus};
+use crate::memory::blocks::surplus;
 use crate::memory::growth;
 use crate::memory::reading::significant;
+use crate::memory::tally::Tally;
 use crate::memory::text::{Line, joined};
 
 fn gone<'a>(versions: &Versions<'a>) -> Vec<Line<'a>> {

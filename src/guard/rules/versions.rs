@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use crate::config::{Role, file_name};
 use crate::guard::secrets;
-use crate::memory::blocks::Tally;
 use crate::memory::reading::{Comparison, Reading, significant};
+use crate::memory::tally::Tally;
 use crate::memory::text::Line;
 
 const PROSE_EXTENSIONS: [&str; 7] = ["md", "markdown", "mdx", "mdc", "txt", "text", "log"];

@@ -14,7 +14,8 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use bstr::{ByteSlice, Finder};
 
-use crate::error::refuse;
+use crate::error::{fail, refuse};
+use crate::memory::text::one_line;
 use crate::memory::text::{Line, clip, lines};
 use shapes::Alphabet;
 
@@ -85,6 +86,14 @@ pub fn refuse_in(what: &str, text: impl AsRef<[u8]>) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Like [`refuse_in`], for text that has to say something. `advice` is for one that does not.
+pub fn require_text(what: &str, text: &str, advice: &str) -> Result<()> {
+    if one_line(text).is_empty() {
+        fail!("{what} is empty"; "{advice}");
+    }
+    refuse_in(what, text)
 }
 
 /// `bytes` with every secret blanked, fit to show.

@@ -2,7 +2,7 @@
 
 use super::wording::split_label;
 use crate::memory::date::WrittenDate;
-use crate::memory::label::Names;
+use crate::memory::label::{Label, Names};
 use crate::memory::outline::{Node, Outline};
 
 /// The headings of a plan or a status board.
@@ -61,6 +61,7 @@ pub(super) fn holds_lessons(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
     heading.text.split(|byte| *byte == b' ').count() <= NAME_WORDS
         && heading.level() <= Some(3)
         && LESSONS.occur_in(heading.text)
+        && Label::with_unit(heading.text).is_none()
         && !is_dated(heading)
         && stands_apart(outline, heading)
 }

@@ -76,8 +76,8 @@ fn in_lost_sections(
 /// `current` with the lines of `old` that have the numbers in `lost`, each run of them after the line
 /// that it followed. The stump of a line that was cut short gives way to the whole line.
 pub fn put_back(current: &[u8], old: &[u8], lost: &HashSet<usize>) -> Vec<u8> {
-    let (mark, current) = text::split_mark(current);
-    let old = text::split_mark(old).1;
+    let (mark, _) = text::split_mark(if current.is_empty() { old } else { current });
+    let [old, current] = [old, current].map(|bytes| text::split_mark(bytes).1);
     let [was, is]: [Vec<_>; 2] = [old, current].map(|bytes| filled_lines(bytes).collect());
     if is_start_of(current, old)
         && was[is.len().min(was.len())..].iter().all(|line| lost.contains(&line.number))

@@ -9,10 +9,11 @@ use crate::config::file_name;
 use crate::git::Blob;
 use crate::guard::rules::Remedy;
 use crate::guard::{Finding, Quote};
-use crate::memory::blocks::{Tally, surplus};
+use crate::memory::blocks::surplus;
 use crate::memory::living;
 use crate::memory::living::records::{self, JsonFormat};
 use crate::memory::markdown::unmarked;
+use crate::memory::tally::Tally;
 use crate::memory::text::{Line, count, filled_lines};
 use crate::snapshot::Files;
 

@@ -80,7 +80,7 @@ impl Branch<'_> {
             let id = digest(record.entry().bytes.trim_ascii_end());
             self.waiting(WaitingKind::Decision, &id, &record.entry().body(), command.clone())
         };
-        Ok(records.iter().filter(|record| !merged.has(record.key())).map(waiting).collect())
+        Ok(records.iter().filter(|record| !merged.has(&record.key())).map(waiting).collect())
     }
 
     /// Its blocked steps and tasks. Elsewhere, one that it took over blocked is the base's to list.
