@@ -10,6 +10,7 @@ use crate::git::{Id, Select};
 use crate::memory::entry::Event;
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
+use crate::memory::trackers::is_json;
 use crate::notebook::{Notebook, VerbatimFolder};
 use crate::snapshot::Snapshot;
 
@@ -61,7 +62,7 @@ impl Checkpoint {
 
     /// The first commit that has the entry which closed the step `id`.
     pub(super) fn of_step(state: &State<'_>, id: &str) -> Result<Self> {
-        let (notes, step) = (&state.notes, state.require_item(ItemKind::Step, id)?);
+        let (notes, step) = (&state.notes, state.require_item(state.kind_of_plan(), id)?);
         let closings = state.closings();
         let Some((_, record)) = closings.iter().find(|(closed, _)| closed.id == step.id) else {
             refuse!(
@@ -147,11 +148,15 @@ fn ticked_in(notes: &Snapshot<'_>, kind: ItemKind) -> Result<HashSet<(String, St
 
 impl State<'_> {
     /// The entries that closed a step since it was last opened. A check may follow a claim.
-    fn closings(&self) -> Vec<ClosedStep<'_>> {
-        let mut closings: Vec<ClosedStep<'_>> = Vec::new();
+    pub(super) fn closings(&self) -> Vec<ClosedStep<'_>> {
+        let (mut closings, task_in) = (Vec::<ClosedStep<'_>>::new(), self.task_finder());
         for record in self.own().filter(|record| record.is(Event::Done) || record.is(Event::Reopen))
         {
-            let Some(step) = self.step_in(record) else { continue };
+            let step = match self.kind_of_plan() {
+                ItemKind::Step => self.step_in(record),
+                ItemKind::Task => task_in(record),
+            };
+            let Some(step) = step else { continue };
             if record.is(Event::Reopen) {
                 closings.retain(|(closed, _)| closed.id != step.id);
             } else if step.state == ItemState::Done {
@@ -159,6 +164,12 @@ impl State<'_> {
             }
         }
         closings
+    }
+
+    /// The stories of a plan in JSON are tasks, and serve as its steps.
+    fn kind_of_plan(&self) -> ItemKind {
+        let has_stories = self.plan.as_ref().is_some_and(|active| is_json(&active.path));
+        if has_stories { ItemKind::Task } else { ItemKind::Step }
     }
 
     /// The step that an entry is about. A revision may have given it another number.

@@ -9,7 +9,7 @@ use crate::memory::entry::Field;
 use crate::memory::items::{ItemKind, WorkItem, find_item, id_in, next_ready, order_warnings};
 use crate::memory::label::{ItemState, words};
 use crate::memory::tally::Tally;
-use crate::memory::trackers::Tracker;
+use crate::memory::trackers::{Tracker, is_json};
 use crate::snapshot::TaskList;
 
 /// Holds the list of the task that the loop has given its agent. A bare id means a task of that list.
@@ -152,12 +152,20 @@ impl State<'_> {
                 fail!("there is no plan"; "write one with `git scratch plan init GOAL`")
             }
             (ItemKind::Step, Some(path)) if ids.is_empty() => {
-                fail!("{path} lists no steps"; "give each a heading such as `## Step 1: Title`")
+                fail!("{path} lists no steps"; "{}", advice_on_steps(path))
             }
             (ItemKind::Step, Some(path)) => {
                 fail!("{path} has no step {id}"; "its steps are {}", name_some(&ids, 20))
             }
         }
+    }
+}
+
+/// What to do about the plan at `path`, which lists no steps.
+pub fn advice_on_steps(path: &str) -> &'static str {
+    match is_json(path) {
+        true => "it has tasks, which `git scratch task list` shows",
+        false => "give each a heading such as `## Step 1: Title`",
     }
 }
 

@@ -36,7 +36,7 @@ pub use abandon::{Saved, abandon};
 pub use base::Base;
 pub use ended::Abandoned;
 pub use finish::{Finish, Finished, finish};
-pub use items::TURN_LIST;
+pub use items::{TURN_LIST, advice_on_steps};
 pub use list::list;
 pub use note::{LogNote, add_entry, check_text, name_some};
 pub use progress::ActivePlan;

@@ -1,5 +1,6 @@
 //! The active plan, and what the log says of its steps.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
@@ -15,7 +16,8 @@ use crate::memory::label::{ItemState, Names};
 use crate::memory::markdown::unticked;
 use crate::memory::plan::Plan;
 use crate::memory::text::same_text;
-use crate::snapshot::{Files, Snapshot};
+use crate::memory::trackers::is_json;
+use crate::snapshot::{Files, Snapshot, TaskList};
 
 const RESEARCH: Names = Names("research|outline");
 
@@ -127,15 +129,21 @@ impl ActivePlan {
         }
     }
 
-    pub fn open_steps(&self) -> impl Iterator<Item = &WorkItem> {
-        self.plan.steps.iter().filter(|step| !step.is_closed())
+    /// Its steps or, if it is JSON, its stories.
+    pub(super) fn items(&self) -> Cow<'_, [WorkItem]> {
+        stories(&self.path, &self.bytes).map_or(Cow::Borrowed(&self.plan.steps), Cow::Owned)
     }
 
-    /// Steps closed, and steps in all.
+    /// How many of those are closed, and how many there are.
     pub fn progress(&self) -> (usize, usize) {
-        let total = self.plan.steps.len();
-        (total - self.open_steps().count(), total)
+        let items = self.items();
+        (items.iter().filter(|item| item.is_closed()).count(), items.len())
     }
+}
+
+/// What a plan in JSON has in place of steps.
+pub(super) fn stories(path: &str, bytes: &[u8]) -> Option<Vec<WorkItem>> {
+    is_json(path).then(|| TaskList::parse(path, bytes, None).unwrap_or_default().tasks)
 }
 
 /// The steps that the plan at `former` had when the one at `path` was created. There are none unless it is gone

@@ -114,8 +114,10 @@ fn start_again(
 /// The entries whose word does not end with the code: the blocks and skips that still stand,
 /// questions, answers and decisions.
 fn still_binding<'s>(old: &'s State<'_>) -> impl Iterator<Item = &'s Record> {
-    let stands =
-        |record: &Record, state| old.step_in(record).is_some_and(|step| step.state == state);
+    let task_in = old.task_finder();
+    let stands = move |record: &Record, state| {
+        old.step_in(record).or_else(|| task_in(record)).is_some_and(|item| item.state == state)
+    };
     old.own().filter(move |record| match record.event {
         Some(Event::Block) => stands(record, ItemState::Blocked),
         Some(Event::Skip) => stands(record, ItemState::Skipped),

@@ -14,7 +14,6 @@ use crate::memory::entry::{Event, Field};
 use crate::memory::items::{ClosedBy, WorkItem};
 use crate::memory::label::ItemState;
 use crate::memory::text::count;
-use crate::memory::trackers::is_json;
 use crate::snapshot::{Snapshot, TaskList};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -288,15 +287,9 @@ impl Summary {
 
 /// The steps of `plan` or, if it has none, its own tasks in JSON or those of the list beside it.
 fn measure_of(plan: &ActivePlan, notes: &Snapshot<'_>) -> Vec<WorkItem> {
-    if !plan.plan.steps.is_empty() {
-        return plan.plan.steps.clone();
-    }
-    if is_json(&plan.path) {
-        return TaskList::parse(&plan.path, &plan.bytes, None).unwrap_or_default().tasks;
-    }
-    let list = &notes.config.as_written().tasks.path;
-    if !list.is_per_work() {
-        return Vec::new();
+    let (own, list) = (plan.items(), &notes.config.as_written().tasks.path);
+    if !own.is_empty() || !list.is_per_work() {
+        return own.into();
     }
     let list = beside(&plan.path, list);
     TaskList::parse(&list, &notes.text_or_nothing(&list), None).unwrap_or_default().tasks

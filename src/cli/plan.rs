@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{Outcome, draft, out, task};
+use crate::attempt::advice_on_steps;
 use crate::attempt::{self, Revision, State};
 use crate::memory::items::{ItemKind, WorkItem, order_warnings};
 use crate::memory::plan::Plan;
@@ -114,9 +115,9 @@ impl PlanShow {
         }
         goal.iter().for_each(|goal| out::styled(&[(out::BOLD, goal)]));
         match steps.iter().filter(|step| step.is_closed()).count() {
-            _ if steps.is_empty() => out::say(format!(
-                "{path} lists no steps; give each a heading such as `## Step 1: Title`"
-            )),
+            _ if steps.is_empty() => {
+                out::say(format!("{path} lists no steps; {}", advice_on_steps(&path)))
+            }
             _ if !is_followed => out::say(format!(
                 "{path} does not record progress; its steps may be done or dropped\n"
             )),

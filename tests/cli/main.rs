@@ -61,6 +61,7 @@ mod status;
 mod story;
 mod task;
 mod their_style;
+mod their_tools;
 mod trackers;
 mod two_lists;
 mod units;

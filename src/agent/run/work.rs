@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 
 use super::outcome::{Stop, StopCause};
-use crate::attempt::State;
+use crate::attempt::{State, advice_on_steps};
 use crate::config::{Role, WORK, file_name};
 use crate::error::fail;
 use crate::git::Select;
@@ -114,7 +114,7 @@ impl Worklist {
                 "to work through it all the same, run `git scratch start` first"
             ),
             (Some(active), _) => {
-                fail!("{} lists no steps", active.path; "give each a heading such as `## Step 1: Title`")
+                fail!("{} lists no steps", active.path; "{}", advice_on_steps(&active.path))
             }
             (None, None) => fail!(
                 "there is nothing to run";

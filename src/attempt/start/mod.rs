@@ -16,7 +16,7 @@ use super::State;
 use super::bequest::{Bequest, Heir};
 use super::ended::Unclaimed;
 use super::name::{self, Taken};
-use crate::error::fail;
+use crate::error::{fail, refuse};
 use crate::git::{Checkout, Id, Repo};
 use crate::guard::{notes_at, secrets};
 use crate::memory::entry::Field;
@@ -100,6 +100,13 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
     let repo = &notebook.repo;
     let here = State::here(notebook)?;
     here.require_readable()?;
+    let log = &notebook.config.log.path;
+    if repo.is_ignored(log)? {
+        refuse!(
+            "git ignores {log}, so attempts could not be compared or picked";
+            "commit the log, or run one loop without --attempts"
+        );
+    }
     let (base, commit) = match (here.start().and(here.base.as_ref()), repo.checkout()?) {
         (Some(base), _) => (base.name.clone(), base.newest(repo)?),
         (None, Checkout::Commit(id)) => (id.to_string(), id),

@@ -9,6 +9,7 @@ use super::{Started, StartingPlan};
 use crate::attempt::archive::refuse_ignored_copy;
 use crate::attempt::bequest::{Bequest, Inherited};
 use crate::attempt::entries::NewEntry;
+use crate::attempt::progress::stories;
 use crate::attempt::{Record, State, worktree};
 use crate::config::{Config, file_name};
 use crate::error::refuse;
@@ -92,11 +93,12 @@ impl<'a> Opening<'a> {
         transaction.commit(&message)?;
         let mut warnings = std::mem::take(&mut transaction.warnings);
         warnings.extend(self.replaces.iter().map(|old| format!("this leaves the plan of {old}")));
+        let stories = path.as_deref().zip(bytes).and_then(|(path, bytes)| stories(path, bytes));
         Ok(Started {
             attempt: self.name,
             base: self.base,
             plan: path,
-            steps: parsed.steps.len(),
+            steps: stories.unwrap_or(parsed.steps).len(),
             archived,
             worktree: None,
             warnings,

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::attempt::State;
 use crate::attempt::proposal::{is_proposal, newest_proposal};
 use crate::attempt::unfinished::reopened;
+use crate::attempt::{ActivePlan, State};
 use crate::config::{Config, FixedText, Holds, Role, is_under};
 use crate::error::{fail, refuse};
 use crate::git::{Blob, Repo, Select};
@@ -16,6 +16,7 @@ use crate::memory::label::ItemState;
 use crate::memory::merge::cleanly;
 use crate::memory::plan::{Plan, skeleton};
 use crate::memory::text::{filled_lines, same_text};
+use crate::memory::trackers::with_passes;
 use crate::snapshot::{Snapshot, TaskList, disk};
 
 /// How far back the plan's first version is looked for.
@@ -91,14 +92,28 @@ impl StartingPlan {
             while let Some(commit) = line.pop().filter(|_| first.is_none()) {
                 first = notes.at(commit.id)?.committed(path)?;
             }
-            let first = first.unwrap_or_default();
-            if notes.config.plan.policy.is_for_working_files() {
+            let first = first.map_or_else(|| before_closings(state, active, kept), Ok)?;
+            if active.is_living {
                 bytes = with_steps_reopened(&first, &bytes).into();
             }
             bytes = reopened(path, &first, &bytes, None)?.map_or(first, Blob::from);
         }
         Ok(Some(Self::at(&notes.config, path, bytes)))
     }
+}
+
+/// For a plan that no commit has, as git ignores it: its text before the log closed items after `kept`.
+fn before_closings(state: &State<'_>, plan: &ActivePlan, kept: &Snapshot<'_>) -> Result<Blob> {
+    let (mut text, then) = (plan.bytes.to_vec(), kept.tally()?);
+    for (item, _) in state.closings().into_iter().filter(|(_, entry)| !then.has(&entry.key())) {
+        let place = plan.items().iter().position(|own| own.id == item.id);
+        text = match (item.kind, place) {
+            (ItemKind::Step, _) => Plan::ticked(&text, item, false),
+            (ItemKind::Task, Some(at)) => with_passes(&plan.path, &text, at, false)?,
+            (ItemKind::Task, None) => text,
+        };
+    }
+    Ok(text.into())
 }
 
 /// `plan` with each step open again, in its status too, that is done and was not in `first`.

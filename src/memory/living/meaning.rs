@@ -9,7 +9,7 @@ use super::statements::{Statement, StatementForm, Statements};
 use super::words::ByHash;
 use crate::config::Holds;
 use crate::memory::date::WrittenDate;
-use crate::memory::label::ItemState;
+use crate::memory::label::{ItemState, Names};
 use crate::memory::log::{Log, is_dated_or_numbered, session_number};
 use crate::memory::outline::BOLD_LEVEL;
 
@@ -112,6 +112,11 @@ impl Significance {
     /// How many of the statements at `positions` are items that are marked as done.
     pub fn ticks(read: &Statements<'_>, positions: impl Iterator<Item = usize>) -> usize {
         positions.filter(|at| state_of_item(&read.all[*at]) == Some(ItemState::Done)).count()
+    }
+
+    /// How many of the statements at `positions` only keep a place, as `01-02: TBD` does.
+    pub fn unplanned(read: &Statements<'_>, positions: impl Iterator<Item = usize>) -> usize {
+        positions.filter(|at| Names("tbd").name(read.all[*at].text)).count()
     }
 
     /// Whether one of the statements at `positions` says that text is unchanged, in the place of that text.

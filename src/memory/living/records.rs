@@ -114,6 +114,11 @@ fn all(value: &Value) -> Vec<&Value> {
     records
 }
 
+/// The name of each record, without its id.
+pub fn names(value: &Value) -> impl Iterator<Item = &str> {
+    all(value).into_iter().filter_map(name)
+}
+
 pub fn titles(value: &Value) -> HashSet<String> {
     all(value).into_iter().filter_map(title).collect()
 }
@@ -257,11 +262,37 @@ pub fn with_last(file: Value, alone: Value) -> Value {
 /// Puts the records of `old` whose titles are `wanted` back into `current`, each after the one that it
 /// followed. A record whose id another has taken stays out.
 pub fn put_back(current: &mut Value, old: &Value, wanted: &HashSet<String>) {
+    let mut present = titles(current);
+    present.retain(|title| !wanted.contains(title));
+    put_back_beside(current, old, wanted, &present);
+}
+
+/// `value` without the records that are `present` elsewhere, as after a list was renamed.
+fn without(value: &Value, present: &HashSet<String>) -> Value {
+    match value {
+        Value::Object(fields) => {
+            fields.iter().map(|(key, own)| (key.clone(), without(own, present))).collect()
+        }
+        Value::Array(values) => {
+            let is_absent = |own: &&Value| title(own).is_none_or(|own| !present.contains(&own));
+            values.iter().filter(is_absent).cloned().collect()
+        }
+        other => other.clone(),
+    }
+}
+
+fn put_back_beside(
+    current: &mut Value,
+    old: &Value,
+    wanted: &HashSet<String>,
+    present: &HashSet<String>,
+) {
     let holds_wanted = |value: &Value| !titles(value).is_disjoint(wanted);
     match (current, old) {
         (Value::Object(current), Value::Object(old)) => {
             for (key, old) in old.iter().filter(|(_, old)| holds_wanted(old)) {
-                put_back(current.entry(key).or_insert_with(|| old.clone()), old, wanted);
+                let place = current.entry(key).or_insert_with(|| without(old, present));
+                put_back_beside(place, old, wanted, present);
             }
         }
         (Value::Array(current), Value::Array(old)) => {
@@ -271,7 +302,7 @@ pub fn put_back(current: &mut Value, old: &Value, wanted: &HashSet<String>) {
             let (mut above, mut next) = (vec![Vec::new(); current.len() + 1], 0);
             for old in old {
                 if let Some(at) = key(old).and_then(|key| places.get(&key)) {
-                    put_back(&mut current[*at], old, wanted);
+                    put_back_beside(&mut current[*at], old, wanted, present);
                     next = at + 1;
                 } else if title(old).is_some_and(|own| wanted.contains(&own)) || holds_wanted(old) {
                     above[next].push(old.clone());

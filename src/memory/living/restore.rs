@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::is_start_of;
 use crate::memory::cut::touches;
 use crate::memory::log::{Log, Order, names_entry};
-use crate::memory::markdown::{Heading, indent_of};
+use crate::memory::markdown::{Heading, Item, indent_of, is_table_rule};
+use crate::memory::scan::{Verbatim, verbatim};
 use crate::memory::text::{self, Line, filled_lines};
 use crate::memory::units::{Pieces, follow_lines, line_units};
 
@@ -30,8 +31,8 @@ pub fn gone_with<'a>(
         && tail().all(|line| lost.contains(line) || !settled.contains(line));
     let entries = Log::parse(old).dated_ranges();
     let in_lost_section = in_lost_sections(&was, &places, lost);
-    let (mut gone, mut follows_lost) = (Vec::new(), false);
-    for (at, line) in was.into_iter().enumerate() {
+    let (mut is_back, mut follows_lost) = (Vec::new(), false);
+    for (at, line) in was.iter().copied().enumerate() {
         let is_part = follows_lost
             && places[at].is_none()
             && indent_of(line.text) > 0
@@ -42,11 +43,55 @@ pub fn gone_with<'a>(
             && (!settled.contains(&line.number)
                 || Heading::parse(line).is_some()
                 || touches(&line.range(), &entries));
-        if !lost.contains(&line.number) && (is_part || is_of_section || is_cut && at >= end) {
-            gone.push(line);
+        is_back.push(follows_lost || is_of_section || is_cut && at >= end);
+    }
+    complete_code(&was, &mut is_back);
+    complete_tables(&was, &places, &mut is_back);
+    complete_items(&was, &mut is_back);
+    let back = was.into_iter().zip(is_back).filter(|(_, is_back)| *is_back);
+    back.map(|(line, _)| line).filter(|line| !lost.contains(&line.number)).collect()
+}
+
+/// A block of code that mostly comes back does so whole, though new text happens to have its fences.
+fn complete_code(lines: &[Line<'_>], is_back: &mut [bool]) {
+    for block in verbatim(lines, |_| false) {
+        let Verbatim::Fence(block) = block else { continue };
+        let code = &is_back[block.start + 1..block.end - 1];
+        if code.iter().filter(|is_back| **is_back).count() * 2 > code.len() {
+            is_back[block].fill(true);
         }
     }
-    gone
+}
+
+/// A row that comes back brings the head of its table, if that is gone.
+fn complete_tables(lines: &[Line<'_>], places: &[Option<usize>], is_back: &mut [bool]) {
+    let mut head = None;
+    for (at, line) in lines.iter().enumerate() {
+        if !line.text.contains(&b'|') {
+            head = None;
+        } else if is_table_rule(line.text) {
+            head = at.checked_sub(1).filter(|above| places[*above].is_none() || is_back[*above]);
+        } else if let Some(head) = head.filter(|_| is_back[at]) {
+            is_back[head..head + 2].fill(true);
+        }
+    }
+}
+
+/// An item that comes back with one of its details does so with all, up to its first part with a box.
+fn complete_items(lines: &[Line<'_>], is_back: &mut [bool]) {
+    let mut at = 0;
+    while let Some(head) = lines.get(at) {
+        let is_item = is_back[at] && Item::parse(head.text).is_some();
+        let is_detail = |line: &&Line<'_>| {
+            let has_box = Item::parse(line.text).is_some_and(|item| item.checkbox.is_some());
+            is_item && !has_box && indent_of(line.text) > indent_of(head.text)
+        };
+        let details = at + 1..at + 1 + lines[at + 1..].iter().take_while(is_detail).count();
+        at = details.end;
+        if is_back[details.clone()].contains(&true) {
+            is_back[details].fill(true);
+        }
+    }
 }
 
 /// For each of `lines`, whether it is gone with a section whose heading is gone and most of whose lines are `lost`,
@@ -88,18 +133,22 @@ pub fn put_back(current: &[u8], old: &[u8], lost: &HashSet<usize>) -> Vec<u8> {
     let places = follow_lines(&old_units, &units);
     let mut is_old = vec![false; is.len()];
     places.iter().flatten().for_each(|place| is_old[*place] = true);
+    let same_start = was.iter().zip(&is).take_while(|(old, new)| old.text == new.text).count();
     let is_stump = |last: &Line<'_>| {
         was.iter().any(|line| lost.contains(&line.number) && line.text.starts_with(last.text))
     };
     let length =
         is.len() - usize::from(is_old.last() == Some(&false) && is.last().is_some_and(is_stump));
+    // New text may have a lost line by chance, such as a fence, and nothing is put in there.
+    let twins =
+        was.iter().zip(&places).skip(same_start).filter(|(line, _)| lost.contains(&line.number));
+    twins.filter_map(|(_, place)| *place).for_each(|place| is_old[place] = false);
 
     // Where the newest entry is on top, the old ones return below the new.
     let log = Log::parse(old);
     let entries = log.entries.iter().filter(|_| log.order == Order::NewestFirst);
     let older_entries: HashSet<_> = entries.map(|entry| entry.start).collect();
 
-    let same_start = was.iter().zip(&is).take_while(|(old, new)| old.text == new.text).count();
     let (mut above, mut next) = (vec![Pieces::default(); length + 1], 0);
     let headings = Vec::from_iter((0..is.len()).filter(|at| Heading::parse(is[*at]).is_some()));
     let section_of = |at: usize| headings.partition_point(|heading| *heading < at);

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 use crate::memory::living::records::{self, JsonFormat};
+use crate::memory::tally::Tally;
 
 /// Both sides gave one value, or one id, to different things.
 struct Conflict;
@@ -14,10 +15,23 @@ pub fn merge(format: JsonFormat, base: &[u8], ours: &[u8], theirs: &[u8]) -> Opt
     let was = if base.trim_ascii().is_empty() { None } else { Some(format.parse(base).ok()?) };
     let (our_value, their_value) = (format.parse(ours).ok()?, format.parse(theirs).ok()?);
     let merged = value(was.as_ref(), Some(&our_value), Some(&their_value)).ok()??;
+    if was.as_ref().is_some_and(|was| doubles_a_record(&merged, [was, &our_value, &their_value])) {
+        return None;
+    }
     // Where merging the lines comes to the same, that keeps the layout of both.
     let by_lines = super::cleanly(base, ours, theirs);
     let by_lines = by_lines.filter(|text| format.parse(text).is_ok_and(|own| own == merged));
     Some(by_lines.unwrap_or_else(|| format.write(&merged, &[ours, theirs])))
+}
+
+/// Whether `merged` has a record both where one side changed it, and under the id or in the list that the other gave it.
+fn doubles_a_record(merged: &Value, versions: [&Value; 3]) -> bool {
+    let [base, ours, theirs] = versions.map(|version| Tally::from_iter(records::names(version)));
+    let all = Tally::from_iter(records::names(merged));
+    records::names(merged).any(|name| {
+        let [was, our, their] = [&base, &ours, &theirs].map(|tally| tally.count(name));
+        all.count(name) > (our + their).saturating_sub(was).max(our).max(their)
+    })
 }
 
 fn value(
@@ -143,6 +157,17 @@ mod tests {
         let theirs = r#"[{"id":1,"passes":false,"notes":"n"},{"id":3}]"#;
         let both = r#"[{"id":1,"passes":true,"notes":"n"},{"id":2},{"id":3}]"#;
         assert_eq!(merged(base, ours, theirs).unwrap(), both);
+    }
+
+    #[test]
+    fn a_record_that_got_another_id_is_not_doubled() {
+        let issue = |id: &str, status: &str| {
+            format!(r#"[{{"id":"{id}","title":"Dial","status":"{status}"}}]"#)
+        };
+        let (base, closed) = (issue("a-1", "open"), issue("a-1", "closed"));
+        assert_eq!(merged(&base, &closed, &issue("b-1", "open")), None);
+        assert_eq!(merged(&base, &closed, "[]"), Some(closed));
+        assert!(merged("[]", &base, &issue("b-1", "open")).is_some());
     }
 
     #[test]

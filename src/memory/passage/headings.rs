@@ -17,7 +17,10 @@ pub(super) fn as_markdown(bytes: &[u8]) -> String {
             .all(|c| c.is_alphanumeric() || c == '_')
             .then_some(name)
     }
-    if text.trim_start().lines().next().and_then(tag).is_none() {
+    let below_comment =
+        text.trim_start().strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
+    let start = below_comment.map_or(&*text, |(_, rest)| rest);
+    if start.trim_start().lines().next().and_then(tag).is_none() {
         return without_banners(text);
     }
     let converted = text.lines().map(|line| match tag(line) {

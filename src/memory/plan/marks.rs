@@ -41,9 +41,36 @@ fn box_state(node: &Node<'_>) -> Option<ItemState> {
     Some(ItemState::set_aside(node.text).filter(|_| state != ItemState::Done).unwrap_or(state))
 }
 
-/// For each step, the line that keeps its score. That is its own, unless it is a heading such as
-/// `Phase 2` that has a box of the same name in an overview.
-pub fn scores<'o, 'a>(outline: &'o Outline<'a>, steps: &[&'o Node<'a>]) -> Vec<&'o Node<'a>> {
+/// The lines that keep the score of a step.
+pub struct Score<'o, 'a> {
+    step: &'o Node<'a>,
+    /// For a heading such as `Phase 2`, the box of the same name in an overview. It counts in place of the step's own marks.
+    overview: Option<&'o Node<'a>>,
+    /// Its row in a table of phases with their status.
+    row: Option<&'o Node<'a>>,
+}
+
+impl Score<'_, '_> {
+    /// An overview that nobody ticked is overruled where the table and the step's own boxes agree.
+    pub fn state(&self, outline: &Outline<'_>) -> ItemState {
+        let is_done = |node| state(outline, node) == ItemState::Done;
+        match self.overview {
+            Some(_) if self.row.is_some_and(is_done) && is_done(self.step) => ItemState::Done,
+            overview => state(outline, overview.unwrap_or(self.step)),
+        }
+    }
+
+    /// The splices, in the file's order, that show the step as done or as open.
+    pub fn edits(&self, outline: &Outline<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
+        let Some(overview) = self.overview else { return edits(outline, self.step, is_done) };
+        let nodes = [overview].into_iter().chain(self.row).chain(is_done.then_some(self.step));
+        let mut all: Vec<_> = nodes.flat_map(|node| edits(outline, node, is_done)).collect();
+        all.sort_by_key(|(range, _)| range.start);
+        all
+    }
+}
+
+pub fn scores<'o, 'a>(outline: &'o Outline<'a>, steps: &[&'o Node<'a>]) -> Vec<Score<'o, 'a>> {
     let name = |node: &Node<'_>| Label::with_unit(node.text).map(|label| (label.unit, label.id));
     let is_outside = |node: &Node<'_>| {
         let above = steps[..steps.partition_point(|step| step.index <= node.index)].last();
@@ -52,13 +79,28 @@ pub fn scores<'o, 'a>(outline: &'o Outline<'a>, steps: &[&'o Node<'a>]) -> Vec<&
     let boxes =
         outline.nodes.iter().rev().filter(|node| node.checkbox().is_some() && is_outside(node));
     let overview: HashMap<_, _> = boxes.filter_map(|node| Some((name(node)?, node))).collect();
-    let twin =
-        |step: &Node<'_>| overview.get(&name(step).filter(|_| step.level().is_some())?).copied();
-    steps.iter().map(|step| twin(step).unwrap_or(step)).collect()
+    let rows = outline.nodes.iter().filter(|node| !overview.is_empty() && is_outside(node));
+    let rows: HashMap<_, _> =
+        rows.filter_map(|row| Some((phase_of_row(outline, row)?, row))).collect();
+    let score = |step: &&'o Node<'a>| {
+        let name = name(step).filter(|_| step.level().is_some());
+        let row = name.as_ref().and_then(|(_, id)| rows.get(id)).copied();
+        Score { step, overview: name.and_then(|name| overview.get(&name).copied()), row }
+    };
+    steps.iter().map(score).collect()
+}
+
+/// The 2 of `| 2. Auth | Complete |`, in a table that starts with a column "Phase".
+fn phase_of_row(outline: &Outline<'_>, row: &Node<'_>) -> Option<String> {
+    let LineKind::Row(header) = row.kind else { return None };
+    let names = outline.nodes[header].cells();
+    let is_of_phases =
+        Names("phase").name(names.first()?) && names.iter().any(|name| STATUS.name(name));
+    Some(Label::parse(row.cells().first().filter(|_| is_of_phases)?)?.id)
 }
 
 /// A step with a ticked box of its own is open while a box below it is.
-pub fn state(outline: &Outline<'_>, node: &Node<'_>) -> ItemState {
+fn state(outline: &Outline<'_>, node: &Node<'_>) -> ItemState {
     let stated = || status(outline, node).map(|(state, _)| state);
     let own = match node.kind {
         LineKind::Row(_) => stated().or_else(|| ItemState::shown_in(node.text)),
@@ -88,7 +130,7 @@ fn are_substeps_done(outline: &Outline<'_>, step: &Node<'_>) -> bool {
 
 /// The splices, in the file's order, that show the step as done or as open. A step that has a box
 /// or a status of its own is opened there alone, so what was finished below it stays ticked.
-pub fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
+fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
     let wanted = if is_done { ItemState::Done } else { ItemState::Open };
     let word = if is_done { "complete" } else { "pending" };
     let mark = |line: &Node<'_>| {

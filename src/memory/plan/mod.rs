@@ -37,11 +37,9 @@ impl Plan {
         let outline = Outline::parse(&text);
         let found = step_nodes(&outline);
         let at = found.iter().position(|node| node.line.number == step.line);
-        let node = at.map(|at| marks::scores(&outline, &found)[at]);
+        let edits = at.map(|at| marks::scores(&outline, &found)[at].edits(&outline, is_done));
         let (mut ticked, mut copied) = (Vec::new(), 0);
-        for (range, mark) in
-            node.map(|node| marks::edits(&outline, node, is_done)).unwrap_or_default()
-        {
+        for (range, mark) in edits.unwrap_or_default() {
             if range.start >= copied {
                 ticked.extend([&bytes[copied..range.start], mark.as_bytes()].concat());
                 copied = range.end;
@@ -73,16 +71,13 @@ impl Plan {
         let mut steps: Vec<_> = steps.collect();
         let scores = marks::scores(&outline, &found);
         for (step, score) in steps.iter_mut().zip(&scores) {
-            step.set_state(marks::state(&outline, score));
+            step.set_state(score.state(&outline));
         }
         let unit = found.first().and_then(|node| Label::parse(node.text)).map(|label| label.unit);
         read_mentions(&mut steps, &unit.unwrap_or_default());
         Self {
             steps,
-            can_tick: scores
-                .iter()
-                .map(|node| !marks::edits(&outline, node, true).is_empty())
-                .collect(),
+            can_tick: scores.iter().map(|score| !score.edits(&outline, true).is_empty()).collect(),
             goal: part(GOAL)
                 .or_else(|| unlabelled_goal(bytes, title))
                 .filter(|goal| !goal.is_empty()),

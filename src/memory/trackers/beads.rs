@@ -16,6 +16,7 @@ const DETAILS: [&str; 4] = ["description", "design", "acceptance_criteria", "not
 
 pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<WorkItem>> {
     let (mut tasks, mut deleted) = (Vec::new(), HashSet::new());
+    let (mut deferred, mut newest) = (Vec::new(), None);
     for line in filled_lines(bytes) {
         let issue = json::parse(path, line.text, line.number - 1)?;
         let status = json::text(&issue, &["status"]).unwrap_or_default();
@@ -26,8 +27,9 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<WorkItem>> {
             }
             fail!("line {} of {path} is no issue: it has no `id`", line.number);
         };
-        // An event records that something happened, and is no work.
-        if status.eq_ignore_ascii_case("tombstone") || issue["issue_type"] == "event" {
+        // An event records that something happened, and a message is mail. Neither is work.
+        let kind = issue["issue_type"].as_str().unwrap_or_default();
+        if status.eq_ignore_ascii_case("tombstone") || matches!(kind, "event" | "message") {
             deleted.insert(id);
             continue;
         }
@@ -39,7 +41,7 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<WorkItem>> {
         let task = WorkItem {
             after: linked(&issue, "blocks").collect(),
             // An epic names work that is still to be split up, or is done in its parts.
-            priority: if issue["issue_type"] == "epic" {
+            priority: if kind == "epic" || issue["pinned"] == true {
                 Some(LAST)
             } else {
                 json::priority(&issue)
@@ -50,8 +52,15 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<WorkItem>> {
             line: line.number,
             ..task
         };
-        let filed = issue["created_at"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
-        tasks.push((filed, (task, whole)));
+        let time = |key| issue[key].as_str().and_then(|time| time.parse::<Timestamp>().ok());
+        newest = newest.max(time("created_at")).max(time("updated_at"));
+        deferred.extend(time("defer_until").map(|until| (tasks.len(), until)));
+        tasks.push((time("created_at"), (task, whole)));
+    }
+    // The file's last change stands for the present, so that one version always reads the same.
+    for (at, _) in deferred.into_iter().filter(|(_, until)| Some(*until) > newest) {
+        let (_, (task, _)) = &mut tasks[at];
+        task.priority = Some(LAST);
     }
     // The file is sorted by ids, which are hashes.
     tasks.sort_by_key(|(filed, _)| filed.unwrap_or(Timestamp::MAX));

@@ -158,6 +158,11 @@ fn task_with_status(id: &str, title: &str, status: &str, details: &str) -> WorkI
     WorkItem { blocked, ..new_task(id, title, state, details) }
 }
 
+/// `task-1.2` for `TASK-001.02`, which Backlog.md takes for the same.
+fn without_padding(id: &str) -> String {
+    id.to_lowercase().split_inclusive(['-', '.']).map(|part| part.trim_start_matches('0')).collect()
+}
+
 /// Puts each task below its whole, which is given by id, and makes the ids unique.
 fn arranged(tasks: Vec<(WorkItem, Option<String>)>) -> Vec<WorkItem> {
     let places: HashMap<_, _> = tasks
@@ -166,11 +171,19 @@ fn arranged(tasks: Vec<(WorkItem, Option<String>)>) -> Vec<WorkItem> {
         .rev()
         .map(|(at, (task, _))| (task.id.to_lowercase(), at))
         .collect();
-    let spelled = |id: &String| places.get(&id.to_lowercase()).map(|at| &tasks[*at].0.id);
+    let unpadded: HashMap<_, _> = tasks
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(at, (task, _))| (without_padding(&task.id), at))
+        .collect();
+    let place_of =
+        |id: &str| places.get(&id.to_lowercase()).or_else(|| unpadded.get(&without_padding(id)));
+    let spelled = |id: &String| place_of(id).map(|at| &tasks[*at].0.id);
     let mut parts = vec![Vec::new(); tasks.len()];
     let (mut tops, mut others) = (Vec::new(), Vec::new());
     for (at, (_, whole)) in tasks.iter().enumerate() {
-        match whole.as_ref().and_then(|id| places.get(&id.to_lowercase())) {
+        match whole.as_deref().and_then(place_of) {
             Some(whole) => {
                 parts[*whole].push(at);
                 others.push(at);

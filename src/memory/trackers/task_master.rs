@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Tracked, Tracker, arranged, json, task_with_status};
 use crate::memory::items::WorkItem;
-use crate::memory::label::MEDIUM;
+use crate::memory::label::{ItemState, MEDIUM};
 
 const DETAILS: [&str; 3] = ["description", "details", "testStrategy"];
 
@@ -44,7 +44,11 @@ fn read_task(task: &Value, place: usize, stem: &str) -> WorkItem {
     let [title, status] =
         ["title", "status"].map(|key| json::text(task, &[key]).unwrap_or_default());
     let after = json::elements(&task["dependencies"]).iter().filter_map(json::scalar);
-    let read = task_with_status(&id, &title, &status, &json::details(task, &DETAILS));
+    let mut read = task_with_status(&id, &title, &status, &json::details(task, &DETAILS));
+    // Task Master does not offer it, since it waits for a person.
+    if status == "review" {
+        (read.state, read.blocked) = (ItemState::Blocked, Some("its status is review".into()));
+    }
     let changed_at = json::text(task, &["updatedAt"]);
     WorkItem {
         after: after.map(full).collect(),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::mend::Mender;
+use super::mend::{Mender, source};
 use crate::config::file_name;
 use crate::git::Blob;
 use crate::guard::rules::Remedy;
@@ -149,7 +149,10 @@ fn gone_with(
 ) -> Vec<Quote> {
     let [old] = old else { return Vec::new() };
     let lost = finding.harm.lost.iter().map(|quote| quote.number).collect();
-    Quote::all(&living::gone_with(old, after, &lost, settled))
+    let (mut gone, source) = (living::gone_with(old, after, &lost, settled), source(old));
+    let allowed: HashSet<_> = source.lines.iter().map(|line| line.number).collect();
+    gone.retain(|line| allowed.contains(&line.number));
+    Quote::all(&gone)
 }
 
 /// `current` with the `lost` lines, from whichever of the `old` versions has them.

@@ -267,7 +267,7 @@ fn versions(sides: &[Snapshot<'_>], path: &str) -> Result<Vec<Blob>> {
 }
 
 /// A version to copy from. Its secrets and conflict markers do not come back.
-fn source(bytes: &[u8]) -> CopySource<'_> {
+pub(super) fn source(bytes: &[u8]) -> CopySource<'_> {
     let secret = secrets::line_numbers(bytes);
     let mut lines = significant(bytes);
     lines.retain(|line| !secret.contains(&line.number));

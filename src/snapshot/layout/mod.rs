@@ -17,7 +17,7 @@ pub use find::{AGENT_FILES, Place, SearchDepth, use_of};
 pub(super) use proof::is_dated;
 pub use propose::{extend, propose};
 
-use crate::config::{Glob, Holds, Policy};
+use crate::config::{Glob, Holds, Policy, folder_of};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,6 +43,8 @@ struct Layout {
 pub(super) struct PhaseFiles {
     pub roadmap: String,
     pub folder: String,
+    /// Where it keeps the roadmaps of the milestones that are complete.
+    pub milestones: String,
     /// How the name of a plan ends there, and that of the summary which shows it as carried out.
     pub plan: String,
     pub summary: String,
@@ -136,6 +138,15 @@ static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
 
 pub(super) fn phase_files() -> impl Iterator<Item = &'static PhaseFiles> {
     LAYOUTS.iter().flat_map(|layout| &layout.phases)
+}
+
+/// For a file in the folder of a phase: that folder, and the one with the roadmaps of past milestones.
+pub fn phase_and_milestones(path: &str) -> Option<(&str, String)> {
+    phase_files().find_map(|files| {
+        let phase = folder_of(path).strip_suffix('/')?;
+        let base = folder_of(phase).strip_suffix('/')?.strip_suffix(&files.folder)?;
+        Some((phase, format!("{base}{}", files.milestones)))
+    })
 }
 
 pub(super) fn pointers() -> impl Iterator<Item = &'static Pointer> {

@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 
-use crate::config::{file_name, is_named_after};
+use crate::config::{file_name, is_named_after, is_under, is_within};
 use crate::git::Select;
 use crate::guard::rules::archive::ArchiveScope;
 use crate::guard::rules::{Case, File};
-use crate::memory::label::Names;
+use crate::memory::label::{Label, Names, numbers_in, words};
 use crate::memory::living::records::as_text;
 use crate::memory::living::{Pool, Statements};
+use crate::memory::markdown::{prose, unmarked};
 use crate::memory::trackers::backlog_id;
+use crate::snapshot::layout::phase_and_milestones;
 
 const NOTE_EXTENSIONS: [&str; 9] =
     ["md", "mdx", "markdown", "txt", "json", "jsonl", "rst", "adoc", "org"];
@@ -89,6 +91,37 @@ pub fn is_retitled_task(case: &Case<'_>, file: &File<'_>) -> Result<bool> {
             && case.change.new.get(path)?.is_some_and(|new| backlog_id(&new).as_ref() == Some(&id))
         {
             return Ok(case.change.parents.len() == 1);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether `file`, which is gone, went with the folder of a phase that the roadmap of a past milestone sums up.
+/// GSD clears these folders when the next milestone starts.
+pub fn is_of_past_phase(case: &Case<'_>, file: &File<'_>) -> Result<bool> {
+    let Some((phase, milestones)) = phase_and_milestones(file.path) else { return Ok(false) };
+    let files_in = |top: &str| {
+        let (folder, file) = (&|at: &str| is_within(top, at), &|at: &str| is_under(at, top));
+        case.change.new.list(Select { folder, file })
+    };
+    if !files_in(phase)?.is_empty() {
+        return Ok(false);
+    }
+    let (number, name) = file_name(phase).split_once('-').unwrap_or_default();
+    // Numbers may start again with each milestone, so the name has to fit too.
+    let is_it = |label: Label| {
+        let title = words(label.title.as_bytes());
+        numbers_in(label.id.as_bytes()) == numbers_in(number.as_bytes())
+            && name.split('-').any(|word| title.split(' ').any(|own| own == word))
+    };
+    for path in files_in(&milestones)?.iter().filter(|path| path.ends_with("ROADMAP.md")) {
+        let roadmap = case.change.new.get(path)?.unwrap_or_default();
+        if prose(&roadmap)
+            .iter()
+            .filter_map(|line| Label::with_unit(unmarked(line.text)))
+            .any(is_it)
+        {
+            return Ok(true);
         }
     }
     Ok(false)

@@ -32,7 +32,9 @@ pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
     if file.appended_at().is_some() || file.old.iter().all(|old| **old == *file.new) {
         return Ok(None);
     }
-    if file.is_gone && elsewhere::is_retitled_task(case, file)? {
+    if file.is_gone
+        && (elsewhere::is_retitled_task(case, file)? || elsewhere::is_of_past_phase(case, file)?)
+    {
         return Ok(None);
     }
     let new = as_text(file.path, &file.new);

@@ -10,6 +10,7 @@ use super::keys::{has_twins, keys};
 use super::nesting::{NestedLines, PARAGRAPH, has_words};
 use super::{Lines, key};
 use crate::memory::date::WrittenDate;
+use crate::memory::label::STATUS;
 use crate::memory::log::names_entry;
 use crate::memory::markdown::{Heading, Item, unmarked};
 use crate::memory::scan::fence;
@@ -145,7 +146,8 @@ impl Likeness {
         let [was, is]: [HashSet<_>; 2] =
             [old, new].map(|line| unmarked(line).fields_with(|c| !c.is_alphanumeric()).collect());
         Self {
-            has_same_label: label(old).is_some_and(|own| Some(own) == label(new)),
+            has_same_label: label(old).is_some_and(|own| Some(own) == label(new))
+                || [old, new].iter().all(|line| STATUS.value_in(unmarked(line)).is_some()),
             old_words: was.len(),
             new_words: is.len(),
             shared_words: was.intersection(&is).count(),

@@ -83,7 +83,8 @@ impl FileRevision<'_> {
             .or_else(|| self.cut_behind_a_remark())
             .or_else(|| self.records_left_out())
             .or_else(|| self.open_work(Fate::is_lost_as_item, 4))
-            .or_else(|| self.cut_behind_an_elision())?;
+            .or_else(|| self.cut_behind_an_elision())
+            .or_else(|| self.reset_to_template())?;
         self.add_surroundings(&mut loss.statements);
         Some(loss)
     }
@@ -156,7 +157,8 @@ impl FileRevision<'_> {
             lost.retain(|at| !self.is_in_the_present(*at));
         }
         let what = format!("lost {} of its {}", lost.len(), count(open, "open item"));
-        let missing = lost.len().saturating_sub(self.new_ticks());
+        let unplanned = Significance::unplanned(self.old, lost.iter().copied());
+        let missing = lost.len().saturating_sub(self.new_ticks() + unplanned);
         let is_most = missing >= least
             && (missing * 2 > open || missing >= MANY_ITEMS)
             && !self.fills_template();

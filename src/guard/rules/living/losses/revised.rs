@@ -1,6 +1,6 @@
 //! Telling text that gave way to a better version from text that was written over.
 
-use super::FileRevision;
+use super::{FileRevision, Loss, PASSAGE_WORDS};
 use crate::config::Holds;
 use crate::memory::label::Names;
 use crate::memory::living::{Fate, Keepsake, Significance, Statements, Worth};
@@ -9,19 +9,41 @@ use crate::memory::living::{Fate, Keepsake, Significance, Statements, Worth};
 pub(super) const CORRECTIONS: usize = 2;
 /// New text that has this share of an old lesson is about the same thing.
 const SAME_SUBJECT: f32 = 0.15;
+/// New text with fewer blanks than these is no template.
+const TEMPLATE_BLANKS: usize = 5;
 
 impl FileRevision<'_> {
     /// Whether the file says how things are to be, and was revised in its place or moved with most
     /// of its text. A template that takes its place is no new draft.
     pub(super) fn is_redrafted(&self) -> bool {
         let lost = || self.old.size_of(self.lost(self.all(), &[Worth::Text, Worth::Open]));
-        matches!(self.meaning.holds, Some(Holds::Goal | Holds::Plan | Holds::Rules))
+        self.prescribes()
             && if self.is_gone {
                 self.fates.share_of(self.all(), true) > 0.5
             } else {
                 self.fresh_words() * 2 >= lost()
                     && Significance::blanks(self.new, self.fates.fresh.iter().copied()) < 2
             }
+    }
+
+    /// The text of a goal, a plan or rules, where the blank template has been copied over it.
+    pub(super) fn reset_to_template(&self) -> Option<Loss> {
+        let blanks = Significance::blanks(self.new, self.fates.fresh.iter().copied());
+        let had = Significance::blanks(self.old, self.changed(self.all()));
+        let is_template =
+            blanks >= TEMPLATE_BLANKS.max(3 * had) && blanks * 12 >= self.fates.fresh.len();
+        if !self.prescribes() || !is_template || self.meaning.is_finished {
+            return None;
+        }
+        let lost = self.lost(self.all(), &[Worth::Text, Worth::Open]);
+        let words = self.old.size_of(lost.iter().copied());
+        let is_much = words >= PASSAGE_WORDS && words * 4 > self.old.size_of(self.all());
+        Loss::new("was overwritten by a template", lost).filter(|_| is_much)
+    }
+
+    /// Whether the file says how things are to be.
+    fn prescribes(&self) -> bool {
+        matches!(self.meaning.holds, Some(Holds::Goal | Holds::Plan | Holds::Rules))
     }
 
     /// Whether others took the place of these `lost` lessons and decisions on purpose.
