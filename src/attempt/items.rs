@@ -10,7 +10,7 @@ use crate::memory::items::{ItemKind, WorkItem, find_item, id_in, next_ready, ord
 use crate::memory::label::{ItemState, words};
 use crate::memory::tally::Tally;
 use crate::memory::trackers::{Tracker, is_json};
-use crate::snapshot::TaskList;
+use crate::snapshot::{Files, TaskList};
 
 /// Holds the list of the task that the loop has given its agent. A bare id means a task of that list.
 pub const TURN_LIST: &str = "GIT_SCRATCH_LIST";
@@ -38,7 +38,10 @@ impl State<'_> {
 
     /// Whether `record` names a task, and none of another unit of work, which may use the same ids.
     pub(super) fn is_about_a_task(&self, record: &Record) -> bool {
-        let is_elsewhere = |list| self.notes.config.is_of_other_work(list);
+        // A list that is gone may be this one, renamed.
+        let is_elsewhere = |list| {
+            self.notes.config.is_of_other_work(list) && matches!(self.notes.get(list), Ok(Some(_)))
+        };
         record.entry().item().is_some_and(|(kind, _)| kind == ItemKind::Task)
             && !record.value(Field::List).is_some_and(is_elsewhere)
     }

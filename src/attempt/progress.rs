@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry::{Occupied, Vacant};
 
 use anyhow::Result;
 
@@ -19,6 +20,8 @@ use crate::memory::text::same_text;
 use crate::memory::trackers::is_json;
 use crate::snapshot::{Files, Snapshot, TaskList};
 
+/// How many commits are searched for a plan that is gone.
+const RENAME_SEARCH: usize = 200;
 const RESEARCH: Names = Names("research|outline");
 
 #[derive(Clone)]
@@ -54,7 +57,7 @@ impl ActivePlan {
     }
 
     /// Plays `records` over the steps. What happened under an earlier version of the plan holds
-    /// for a step whose text is unchanged. Another unit's plan counts only if this one was moved from there.
+    /// for a step whose text is unchanged. Another unit's plan counts only if this one is a copy of it, or has taken its place.
     pub fn close_steps<'r>(
         &mut self,
         notes: &Snapshot<'_>,
@@ -63,7 +66,7 @@ impl ActivePlan {
         let in_file = self.is_living.then(|| self.plan.steps.clone());
         // For each version, how its steps are found and where they stand in the active one.
         let mut versions: HashMap<String, (ItemFinder, Vec<Option<usize>>)> = HashMap::new();
-        let (mut version, mut moved) = (self.path.clone(), HashMap::new());
+        let (mut version, mut copied) = (self.path.clone(), HashMap::new());
         for record in events(records) {
             let named = record.entry().plan();
             let of_other_work = named.clone().filter(|path| self.is_beside_work_of(notes, path));
@@ -88,15 +91,17 @@ impl ActivePlan {
             }
             let (finder, places) = &versions[&version];
             let Some(at) = finder.find(record).and_then(|at| places[at]) else { continue };
-            if let Some(other) = of_other_work {
-                if !moved.contains_key(&other) {
-                    moved.insert(other.clone(), steps_moved(notes, &other, &self.path)?);
+            let counts = match of_other_work.map(|other| copied.entry(other)) {
+                None => true,
+                Some(Occupied(known)) => *known.get(),
+                Some(Vacant(other)) => {
+                    let is_copy = is_copy_of(notes, other.key(), steps)?;
+                    *other.insert(is_copy)
                 }
-                if !moved[&other].iter().any(|old| old.substance() == steps[at].substance()) {
-                    continue;
-                }
+            };
+            if counts {
+                play(record, &mut steps[at]);
             }
-            play(record, &mut steps[at]);
         }
         // In a living plan, a step's own box has the last word on whether it is done.
         let ticked =
@@ -115,6 +120,12 @@ impl ActivePlan {
     /// Whether this plan belongs to one unit of work, and the file at `path` to another.
     fn is_beside_work_of(&self, notes: &Snapshot<'_>, path: &str) -> bool {
         notes.config.work_of(&self.path).is_some() && notes.config.is_of_other_work(path)
+    }
+
+    /// Whether it belongs to a unit of work that has a task list.
+    pub(super) fn has_list_beside(&self, notes: &Snapshot<'_>) -> Result<bool> {
+        let list = &notes.config.as_written().tasks.path;
+        Ok(list.is_per_work() && notes.get(&beside(&self.path, list))?.is_some())
     }
 
     /// Takes away the phases of spec-kit's template, which are those of writing the unit's task list.
@@ -146,18 +157,16 @@ pub(super) fn stories(path: &str, bytes: &[u8]) -> Option<Vec<WorkItem>> {
     is_json(path).then(|| TaskList::parse(path, bytes, None).unwrap_or_default().tasks)
 }
 
-/// The steps that the plan at `former` had when the one at `path` was created. There are none unless it is gone
-/// since, as after a rename.
-fn steps_moved(notes: &Snapshot<'_>, former: &str, path: &str) -> Result<Vec<WorkItem>> {
-    if notes.get(former)?.is_some() {
-        return Ok(Vec::new());
+/// Whether `steps` have most of those of the last version of the plan at `path`, word for word.
+fn is_copy_of(notes: &Snapshot<'_>, path: &str, steps: &[WorkItem]) -> Result<bool> {
+    let (mut bytes, mut next) = (notes.get(path)?, notes.commit);
+    for _ in 0..RENAME_SEARCH {
+        let Some(id) = next.filter(|_| bytes.is_none()) else { break };
+        let commit = notes.repo.commit(id)?;
+        (bytes, next) = (notes.repo.file(commit.tree, path)?, commit.parents.first().copied());
     }
-    let before = match notes.origin_of(path)?.and_then(|origin| origin.commit()) {
-        Some(origin) => notes.repo.commit(origin)?.parents.first().copied(),
-        None => notes.commit,
-    };
-    let bytes = before.map(|commit| notes.at(commit)?.committed(former)).transpose()?;
-    Ok(Plan::parse(&bytes.flatten().unwrap_or_default()).steps)
+    let earlier = Plan::parse(&bytes.unwrap_or_default()).steps;
+    Ok(counterparts(&earlier, steps).iter().flatten().count() * 2 > earlier.len())
 }
 
 /// The last plan is kept, since a loop reads the same one several times a turn.

@@ -114,7 +114,7 @@ impl<'a> State<'a> {
                 &state.notes,
                 merged_back.iter().chain(counted.map(|(record, _)| record)),
             )?;
-            if state.start.is_some() {
+            if state.start.is_some() && plan.has_list_beside(&state.notes)? {
                 plan.drop_phases_of_planning(&state.notes.config);
             }
         }

@@ -14,6 +14,7 @@ use crate::memory::canon;
 use crate::memory::entry::{Draft, Entry};
 use crate::memory::log::{EMPTY_LOG, Log, Order, is_dated_or_numbered};
 use crate::memory::passage::Topic;
+use crate::memory::tally::Tally;
 use crate::memory::text::reject_utf16;
 
 /// `draft` as an entry of `log`, unless it holds a secret.
@@ -148,15 +149,17 @@ impl Notebook {
     }
 }
 
-/// The `entries` of `bytes` without the undated sections that have a known name. A name that comes again
+/// The `entries` of `bytes` without the undated sections that have a known name or frame the dated ones. A name that comes again
 /// belongs to the sessions, so each such section is joined to the entry above it.
 fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
-    let is_section =
-        |entry: &Entry<'_>| !is_dated_or_numbered(entry) && Topic::of(entry.heading).is_some();
+    let frame = frame_of(entries);
+    let is_section = |entry: &Entry<'_>| {
+        frame.contains(&entry.start)
+            || !is_dated_or_numbered(entry) && Topic::of(entry.heading).is_some()
+    };
     let (sections, mut sessions): (Vec<_>, Vec<_>) = entries.iter().copied().partition(is_section);
-    let mut uses: HashMap<_, usize> = HashMap::new();
-    sections.iter().for_each(|section| *uses.entry(section.heading).or_default() += 1);
-    let repeated = sections.iter().filter(|section| uses[section.heading] > 1);
+    let uses: Tally<_> = sections.iter().map(|section| section.heading).collect();
+    let repeated = sections.iter().filter(|section| uses.count(section.heading) > 1);
     if sessions.is_empty() {
         return repeated.copied().collect();
     }
@@ -167,6 +170,21 @@ fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
         }
     }
     sessions
+}
+
+/// Where the few undated sections start that stand above or below all dated entries, as a template's do.
+fn frame_of(entries: &[Entry<'_>]) -> Vec<usize> {
+    const MOST: usize = 4;
+    let mut in_order = entries.to_vec();
+    in_order.sort_by_key(|entry| entry.start);
+    let runs: Vec<_> = in_order.split(is_dated_or_numbered).collect();
+    let [top, _, .., bottom] = runs[..] else { return Vec::new() };
+    [top, bottom]
+        .into_iter()
+        .filter(|run| run.len() <= MOST)
+        .flatten()
+        .map(|entry| entry.start)
+        .collect()
 }
 
 /// `bytes` without `entries`, which are some of its own.

@@ -60,6 +60,7 @@ mod start;
 mod status;
 mod story;
 mod task;
+mod their_logs;
 mod their_style;
 mod their_tools;
 mod trackers;

@@ -14,6 +14,9 @@ fn work_without_a_box_is_found() {
         ("IMPLEMENTATION_PLAN.md", "# Shop\n## Phase 1: Cart ✅\n## Phase 2: Pay\n"),
         ("IMPLEMENTATION_PLAN.md", "# Shop\n## High Priority\n- Pay\n## Completed\n- Cart\n"),
         ("TODO.md", "# Shop\n## Done\n- [x] Cart\n## To Do\n- Pay\n"),
+        ("TODO.md", "# Shop\n## In Progress\n- Nothing at the moment\n## Backlog\n- [ ] Pay\n"),
+        ("TODO.md", "# Shop\n## Checkout\n- [ ] Pay\n## Partials\n- [ ] Extract the header\n"),
+        ("PROGRESS.md", "# Shop\n## In Progress\nNothing right now.\n## Backlog\n- Pay\n"),
         ("TODO.md", "- ✅ Cart\n- ⬜ Pay\n"),
         (
             "TODO.md",
@@ -100,4 +103,25 @@ fn a_goal_with_a_label_ends_at_the_next_label() {
     ] {
         with_notes(&[("HANDOFF.md", text), INSTRUCTIONS]).resume().says("# Goal\nSell tea.\n\n# ");
     }
+}
+
+#[test]
+fn a_bullet_that_names_a_box_again_is_no_task() {
+    with_notes(&[("TODO.md", "# Shop\n## In Progress\n- Pay\n## Backlog\n- [ ] Pay\n")])
+        .resume()
+        .says("0 of 1 done");
+}
+
+#[test]
+fn a_new_task_among_phases_is_a_phase() {
+    let repo =
+        with_notes(&[("tasks/todo.md", "# Shop\n\n## Phase 1: Cart ✅\n\n## Phase 2: Pay\n")]);
+    repo.scratch(&["task", "add", "Ship"]).ok();
+    assert!(repo.read("tasks/todo.md").ends_with("## Phase 2: Pay\n\n## Phase 3: Ship\n"));
+}
+
+#[test]
+fn a_table_of_background_jobs_is_no_task_list() {
+    let table = "| Task | Schedule | Status |\n|---|---|---|\n| cleanup | daily | Active |\n";
+    with_notes(&[("docs/tasks.md", table)]).scratch(&["init", "--dry-run"]).says("Found no notes");
 }

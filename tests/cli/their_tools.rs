@@ -17,7 +17,8 @@ fn a_phase_is_closed_and_opened_wherever_the_roadmap_shows_it() {
     let repo = guarded(&[(ROADMAP_PATH, ROADMAP)]);
     repo.scratch(&["step", "done", "1", "--evidence", "ran"]).ok();
     let done = ROADMAP.replace("[ ] **Phase 1", "[x] **Phase 1").replace("[ ] 01-02", "[x] 01-02");
-    assert_eq!(repo.read(ROADMAP_PATH), done.replace("In progress", "complete"));
+    assert_eq!(repo.read(ROADMAP_PATH), done);
+    repo.edit(ROADMAP_PATH, "In progress", "Complete");
     repo.scratch(&["step", "reopen", "1", "-m", "slow"]).ok().says("Step 1 is open");
     assert!(repo.read(ROADMAP_PATH).contains("| 1. Auth | pending |"));
 }
@@ -39,7 +40,10 @@ fn the_phases_of_a_past_milestone_may_be_cleared() {
         .map(|name| format!(".planning/phases/{name}-SUMMARY.md"));
     let repo = guarded(&[
         (ROADMAP_PATH, ROADMAP),
-        (".planning/milestones/v1.0-ROADMAP.md", "### Phase 1: Auth\n### Phase 2: Search\n"),
+        (
+            ".planning/milestones/v1.0-ROADMAP.md",
+            "### Phase 1: Auth\n### Phase 2: Search the cart\n",
+        ),
         (&auth, summary),
         (
             ".planning/phases/01-auth/01-01-PLAN.md",
@@ -76,11 +80,17 @@ fn a_plan_is_not_overwritten_by_its_template() {
         **Language**: [e.g. Python]\n\n**Storage**: [if applicable]\n\n**Testing**: [e.g. pytest]\n\n\
         Fill this section in before research begins, and check it again once the design is known to everyone.\n\
         ## Structure\n[Document the selected structure]\n";
+    let stock = "## Project Structure\nThe plan, the research, the data model, the guide and the contracts all lie in \
+        this folder, and the list of tasks is written by a later command.\n";
+    let (filled, template) = (&format!("{filled}{stock}"), &format!("{template}{stock}"));
     let repo = guarded(&[(path, filled)]);
     repo.write(path, template);
-    repo.commit("Plan again").refused();
+    repo.commit("Plan again").refused().says("was overwritten by a template");
     repo.write(path, &format!("{filled}{template}"));
     repo.commit("Plan more").ok();
+    let repo = guarded(&[(path, filled)]);
+    repo.write(path, &template.replace("[FEATURE]", "Dial"));
+    repo.commit("Draft it again, with open questions").ok();
 }
 
 #[test]
@@ -185,4 +195,38 @@ fn two_new_statuses_of_one_phase_are_a_conflict() {
     repo.sh("git switch -qc side && sed -i s/in_progress/complete/ task_plan.md && git commit -qam Done && \
              git switch -q main && sed -i s/in_progress/blocked/ task_plan.md && git commit -qam Stuck").ok();
     repo.sh("git merge side").exits(1).says("CONFLICT");
+}
+
+#[test]
+fn repair_returns_a_whole_list_though_another_has_one_of_its_titles() {
+    let path = ".taskmaster/tasks/tasks.json";
+    let [setup, bell, case] = [(1, "Set it up"), (2, "Ring a bell"), (3, "Paint its case")]
+        .map(|(id, title)| format!(r#"{{"id":{id},"title":"{title}","status":"pending"}}"#));
+    let master = format!(r#""master":{{"tasks":[{setup}]}}"#);
+    let repo = guarded(&[(
+        path,
+        &format!(
+            r#"{{{master},"app":{{"tasks":[{setup},{bell},{case},{{"id":4,"title":"Ship","status":"pending"}}]}}}}"#
+        ),
+    )]);
+    repo.write(path, &format!("{{{master}}}"));
+    repo.scratch(&["repair"]).ok();
+    assert_eq!(repo.read(path).matches("Set it up").count(), 2);
+}
+
+#[test]
+fn repair_returns_a_row_to_a_table_whose_head_was_reworded() {
+    let [first, lost] = [
+        "|---|---|\n| Ran migrations twice | Use one transaction |\n",
+        "| Missing fonts | Bundle them all |\n",
+    ];
+    let last = "| Port clash in tests | Pick a free port |\n";
+    let repo =
+        guarded(&[("tasks/lessons.md", &format!("| Mistake | Rule |\n{first}{lost}{last}"))]);
+    repo.write("tasks/lessons.md", &format!("| What broke | What to do |\n{first}{last}"));
+    repo.scratch(&["repair"]).ok();
+    assert_eq!(
+        repo.read("tasks/lessons.md"),
+        format!("| What broke | What to do |\n{first}{lost}{last}")
+    );
 }

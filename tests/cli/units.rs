@@ -77,7 +77,7 @@ fn a_renamed_plan_keeps_its_closed_steps() {
     repo.sh("git scratch step done 1 --evidence ran && git commit -qam Dial").ok();
     repo.sh("cd docs/plans && git mv 2026-01-01-dial.md 2026-01-01-face.md").ok();
     repo.scratch(&["plan", "show"]).says("1 of 1");
-    repo.sh("git commit -qm Rename").ok();
+    repo.sh("git commit -qm Rename && cd docs/plans && git mv *face.md 2026-01-01-clock.md && git commit -qm Again").ok();
     repo.scratch(&["plan", "show"]).says("1 of 1");
 }
 
@@ -124,4 +124,21 @@ fn a_question_in_the_log_of_another_package_waits_and_is_answered_there() {
     repo.scratch(&["answer", id.trim(), "8080", "--work", "web"]).ok();
     assert!(repo.read("packages/api/PROGRESS.md").contains("8080"));
     repo.scratch(&["status", "--work", "web"]).says("Waiting for you: nothing");
+}
+
+#[test]
+fn a_feature_without_a_task_list_keeps_the_phases_of_its_plan() {
+    let repo =
+        guarded(&[("specs/001-dial/spec.md", "# Feature Specification: Dial\n"), SPEC_KIT[0]]);
+    repo.scratch(&["start"]).ok();
+    repo.scratch(&["finish"]).refused();
+    repo.scratch(&["step", "done", "0", "--evidence", "read"]).ok();
+}
+
+#[test]
+fn a_question_still_blocks_its_task_once_the_unit_is_renamed() {
+    let repo = two_changes();
+    repo.scratch(&["ask", "Which metal?", "--blocks", "1.1"]).ok();
+    repo.sh("cd openspec/changes && git mv bell add-bell && git commit -qam Rename").ok();
+    repo.scratch(&["task", "list", "--work", "add-bell"]).says("blocked");
 }

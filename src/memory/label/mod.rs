@@ -3,7 +3,7 @@
 mod names;
 mod state;
 
-pub use names::{Names, is_wide, key_and_value, plain, words};
+pub use names::{Names, is_wide, key_and_value, plain, says_none, without_bold, words};
 pub use state::ItemState;
 
 pub const DEPENDS: Names = Names("after|depends|depends on|dependencies|deps|blocked by");

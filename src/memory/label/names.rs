@@ -6,13 +6,22 @@ use crate::memory::text::{one_line, spaced};
 
 /// One line of text, without the marks of emphasis.
 pub fn plain(text: &[u8]) -> String {
+    without_marks(text, &["**", "~~"])
+}
+
+/// Like [`plain`], but what is struck through stays so.
+pub fn without_bold(text: &[u8]) -> String {
+    without_marks(text, &["**"])
+}
+
+fn without_marks(text: &[u8], marks: &[&str]) -> String {
     let line = one_line(text);
     if memchr::memchr2(b'*', b'~', line.as_bytes()).is_none() {
         return line;
     }
     let mut parts: Vec<_> = line.split('`').map(str::to_owned).collect();
     // In code, or without its pair as in `src/**`, a mark means itself.
-    for mark in ["**", "~~"] {
+    for mark in marks {
         if parts.iter().step_by(2).map(|prose| prose.matches(mark).count()).sum::<usize>() % 2 == 0
         {
             parts.iter_mut().step_by(2).for_each(|prose| *prose = prose.replace(mark, ""));
@@ -79,6 +88,14 @@ impl Names {
     pub fn value_in(self, text: &[u8]) -> Option<&[u8]> {
         key_and_value(text).filter(|(key, _)| self.name(key)).map(|(_, value)| value)
     }
+}
+
+/// Whether `text` only says that its section is empty, as "Nothing at the moment" does.
+pub fn says_none(text: &[u8]) -> bool {
+    let is_short = text.fields().nth(6).is_none();
+    is_short
+        && (Names("none|nothing|no tasks|no active").start(text)
+            || Names("empty|n a|tbd").name(text))
 }
 
 /// The two sides of a line such as `**Goal:** value`.

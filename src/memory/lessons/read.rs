@@ -19,11 +19,13 @@ const ABOUT: Names = Names(
      template|entry template|session template|lesson template|contents|table of contents|index|purpose|about|legend|\
      how to add a lesson|how to add lessons|session start checklist|session count|regras de curadoria|reglas de curación|reglas de curaduría",
 );
-const TO_AVOID: Names = Names(
-    "patterns that don t work|what doesn t work|what didn t work|what does not work|anti patterns|failed approaches|\
-     don t|don ts|do not|never|never do|never do this|avoid|to avoid|things to avoid|what to avoid|what not to do|\
-     mistakes|common mistakes|mistakes to avoid|mistakes made",
+/// Words with which a heading, or the line that leads into a list, turns round or limits what stands under it.
+const QUALIFIES: Names = Names(
+    "don t|don ts|doesn t|didn t|do not|does not|did not|not to|must not|never|avoid|forbidden|anti patterns|common mistakes|mistakes made|\
+     failed approaches|dead ends|rejected|alternatives|obsolete|deprecated|no longer|only",
 );
+/// A longer line is not repeated with each lesson.
+const QUALIFIER_BYTES: usize = 60;
 const REFERENCES: Names = Names("resources|references|links");
 const RETAINED: Names =
     Names("retained lessons|retained|lessons|lessons learned|learnings|codebase patterns");
@@ -35,6 +37,8 @@ const ENTRIES: Names =
     Names("session entries|sessions|session log|session notes|session history|handoffs");
 const ONE_LESSON: Names = Names("lesson|learning|decision|adr|决策|決策|決定");
 const DECISIONS: Names = Names("decisions|key decisions|design decisions|technical decisions");
+/// The last lines of the template of planning-with-files.
+const FOOTER: Names = Names("update this file after every|this prevents visual information");
 const NEXT_STEPS: Names = Names("next steps");
 /// A label for what followed from a lesson, which is no lesson itself.
 const EFFECT: Names = Names("how it changed execution|impact|effect");
@@ -47,7 +51,7 @@ struct HeadingContext {
     is_other_job: bool,
     lists_sessions: bool,
     lists_risks: bool,
-    /// The node of a heading that is one of [`TO_AVOID`].
+    /// The node of a heading or a lead-in that has one of [`QUALIFIES`].
     warning: Option<usize>,
     is_reference: bool,
     /// It is a session's next steps, which the next session replaces. Risks stay.
@@ -183,10 +187,26 @@ impl<'o, 'a> Reader<'o, 'a> {
                 self.record(&rest[..length], setting);
                 rest = &rest[length - 1..];
             } else {
+                if node.is_text() && !self.outline.continues_paragraph(node) {
+                    setting.warning = self.warning_at(node, setting);
+                }
                 setting = self.line(node, setting);
             }
             rest = &rest[1..];
         }
+    }
+
+    /// What qualifies the lessons from `node` on, which is a heading or a paragraph. Either ends the list of a lead-in.
+    fn warning_at(&self, node: &Node<'a>, outer: HeadingContext) -> Option<usize> {
+        let leads_in = match node.level() {
+            Some(_) => !self.outline.is_title(node),
+            None => plain(node.text).ends_with(':'),
+        };
+        let qualifies = leads_in
+            && node.text.len() <= QUALIFIER_BYTES
+            && (QUALIFIES.occur_in(node.text) || Names("mistakes").name(node.text));
+        let heading = outer.warning.filter(|at| self.outline.nodes[*at].level().is_some());
+        heading.or(qualifies.then_some(node.index))
     }
 
     fn heading(&mut self, node: &'o Node<'a>, mut setting: HeadingContext) {
@@ -208,7 +228,7 @@ impl<'o, 'a> Reader<'o, 'a> {
         let is_session =
             (setting.lists_sessions && node.level() < Some(BOLD_LEVEL) && part.is_none())
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
-        setting.warning = setting.warning.or(TO_AVOID.name(node.text).then_some(node.index));
+        setting.warning = self.warning_at(node, setting);
         setting.is_reference |= REFERENCES.name(node.text);
         if ABOUT.name(node.text) || Names("yyyy").occur_in(node.text) {
             setting.is_about = true;
@@ -358,6 +378,7 @@ impl<'o, 'a> Reader<'o, 'a> {
         }
         let head = node.place_of(head);
         let last_cell = node.is_row().then(|| node.cells().pop()).flatten();
+        let warning = setting.warning.filter(|at| *at != node.index);
         let copy = Mention {
             range,
             remark_at: last_cell
@@ -368,7 +389,7 @@ impl<'o, 'a> Reader<'o, 'a> {
             is_struck: wording.is_struck,
             part: setting.part,
             in_session: setting.session.is_some(),
-            warning: setting.warning.map(|heading| plain(self.outline.nodes[heading].text)),
+            warning: warning.map(|at| plain(self.outline.nodes[at].text)),
             is_reference: setting.is_reference,
         };
         if is_risk && !setting.is_passing {
@@ -454,7 +475,8 @@ fn tells_one_lesson(children: &[&Node<'_>], may_be_prose: bool) -> bool {
             && LessonField::named(child.text).is_none()
     };
     let comes_again = |field| fields.iter().filter(|other| **other == field).count() > 1;
-    let is_prose = children.iter().any(|child| child.is_text() && !child.text.starts_with(b"("))
+    let is_aside = |text: &[u8]| text.starts_with(b"(") || FOOTER.start(text);
+    let is_prose = children.iter().any(|child| child.is_text() && !is_aside(child.text))
         && children
             .iter()
             .all(|child| child.item().is_none() && !child.is_row() && child.level().is_none());

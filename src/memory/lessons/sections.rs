@@ -36,7 +36,10 @@ impl Purpose {
         let jobs = top.iter().filter(|node| OTHER_JOBS.start(node.text)).count();
         if has(Names("retained lessons")) && has(Names("file policy|entry rules")) {
             Self::Lessons
-        } else if jobs > 1 || (has(PATTERNS) && top.iter().any(|node| is_dated(node))) {
+        } else if jobs > 1
+            || has(Names("project status board"))
+            || (has(PATTERNS) && top.iter().any(|node| is_dated(node)))
+        {
             Self::Mixed
         } else if has(PRINCIPLES) || top.first().is_some_and(|top| PRINCIPLES.occur_in(top.text)) {
             Self::Principles

@@ -58,7 +58,7 @@ fn every_shape_is_read_however_it_is_saved() {
         ),
         (
             "* **[USER]** a b\n* `[tool]` ~~c d~~\n* ~~e~~ f\n* g h (superseded)\n* None.\n",
-            &["[user] a b", "~ [tool] c d", "e f", "~ g h"],
+            &["[user] a b", "~ [tool] c d", "~~e~~ f", "~ g h"],
         ),
         ("## User preferences\n- Tabs\n## Template\n- [self] what happened\n", &["[user] Tabs"]),
     ] {
@@ -80,7 +80,10 @@ fn a_session_written_by_hand_hands_over_and_sets_the_order() {
 fn markdown_is_sorted_into_the_parts() {
     let markdown = b"# Cart\nAdded it.\n\n## MISTAKES\n- Source: [tool]\n- Mistake: a b\n- Fix: c\n\n**What didn't work**\n* Locks\n  at all\n\nRisks: None\n## Guardrails\n```\n# Risks\n```\n";
     let bytes = handed(skeleton(false).as_bytes(), &Handoff::parse(markdown));
-    assert_eq!(read(&bytes), ["[tool] Mistake: a b — Fix: c", "[self] Locks at all"]);
+    assert_eq!(
+        read(&bytes),
+        ["[tool] Mistake: a b — Fix: c", "[self] (under \"What Did Not Work\") Locks at all"]
+    );
     let last = Scratchpad::parse(&bytes).sessions.pop().unwrap();
     assert!(last.heading.ends_with("— Cart") && last.risks.is_empty());
     assert!(last.guardrails[0].contains("# Risks"));

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Source;
 use crate::git::digest;
-use crate::memory::label::{Names, STATUS, plain, words};
+use crate::memory::label::{Names, STATUS, without_bold, words};
 use crate::memory::markdown::Item;
 use crate::memory::text::{decode, filled_lines, lines};
 
@@ -46,7 +46,9 @@ const FIELDS: [(LessonField, Names); 8] = [
     ),
     (
         LessonField::Detection,
-        Names("detection|detected|detected by|detection signal|how detected|how it was detected"),
+        Names(
+            "detection|detected|detected by|detection signal|how detected|how it was detected|added after",
+        ),
     ),
     (LessonField::Cause, Names("cause|root cause|why|causa|原因|원인")),
     (
@@ -56,7 +58,7 @@ const FIELDS: [(LessonField, Names); 8] = [
     (
         LessonField::Rule,
         Names(
-            "rule|preventive rule|prevention|prevention rule|lesson|learning|takeaway|action|do instead|what to do instead|how to apply|regla|regra|规则|教训|교훈|규칙",
+            "rule|preventive rule|prevention|prevention rule|lesson|learning|takeaway|action|instruction|do instead|what to do instead|how to apply|regla|regra|规则|教训|교훈|규칙",
         ),
     ),
 ];
@@ -144,7 +146,7 @@ impl Wording {
             (head, was_struck) = (inside, true);
         }
         wording.is_struck = was_struck;
-        wording.text = plain(wording.without_remarks(&head).as_bytes());
+        wording.text = without_bold(wording.without_remarks(&head).as_bytes());
         for line in filled_lines(rest) {
             wording.add(Item::parse(line.text).map_or(line.text.trim_ascii(), |item| item.text));
         }
@@ -169,7 +171,7 @@ impl Wording {
                 "\n"
             };
             self.text += if self.text.is_empty() { "" } else { gap };
-            self.text += &plain(line);
+            self.text += &without_bold(line);
         }
     }
 

@@ -88,8 +88,11 @@ impl NewLesson {
     fn as_row(&self, columns: &[Option<LessonField>], today: Date) -> Option<String> {
         let mut texts = [Some(self.text.clone()), self.rule.clone()].into_iter().flatten();
         let mut row = String::from("|");
+        // Without a rule the text is advice, and under "What went wrong" it would say the opposite.
+        let is_advice = self.rule.is_none() && columns.contains(&Some(LessonField::Rule));
         for column in columns {
             let cell = match column {
+                Some(LessonField::Mistake) if is_advice => String::new(),
                 Some(LessonField::Date) => today.to_string(),
                 Some(LessonField::Source) => self.source.to_string(),
                 _ => one_line(texts.next().unwrap_or_default()).replace('|', "\\|"),

@@ -262,37 +262,14 @@ pub fn with_last(file: Value, alone: Value) -> Value {
 /// Puts the records of `old` whose titles are `wanted` back into `current`, each after the one that it
 /// followed. A record whose id another has taken stays out.
 pub fn put_back(current: &mut Value, old: &Value, wanted: &HashSet<String>) {
-    let mut present = titles(current);
-    present.retain(|title| !wanted.contains(title));
-    put_back_beside(current, old, wanted, &present);
-}
-
-/// `value` without the records that are `present` elsewhere, as after a list was renamed.
-fn without(value: &Value, present: &HashSet<String>) -> Value {
-    match value {
-        Value::Object(fields) => {
-            fields.iter().map(|(key, own)| (key.clone(), without(own, present))).collect()
-        }
-        Value::Array(values) => {
-            let is_absent = |own: &&Value| title(own).is_none_or(|own| !present.contains(&own));
-            values.iter().filter(is_absent).cloned().collect()
-        }
-        other => other.clone(),
-    }
-}
-
-fn put_back_beside(
-    current: &mut Value,
-    old: &Value,
-    wanted: &HashSet<String>,
-    present: &HashSet<String>,
-) {
     let holds_wanted = |value: &Value| !titles(value).is_disjoint(wanted);
     match (current, old) {
         (Value::Object(current), Value::Object(old)) => {
+            // A list under a new key may be the old one, renamed.
+            let renamed = current.iter().filter(|(key, _)| !old.contains_key(*key));
+            let moved = &HashSet::from_iter(renamed.flat_map(|(_, list)| titles(list))) - wanted;
             for (key, old) in old.iter().filter(|(_, old)| holds_wanted(old)) {
-                let place = current.entry(key).or_insert_with(|| without(old, present));
-                put_back_beside(place, old, wanted, present);
+                put_back(current.entry(key).or_insert_with(|| without(old, &moved)), old, wanted);
             }
         }
         (Value::Array(current), Value::Array(old)) => {
@@ -302,7 +279,7 @@ fn put_back_beside(
             let (mut above, mut next) = (vec![Vec::new(); current.len() + 1], 0);
             for old in old {
                 if let Some(at) = key(old).and_then(|key| places.get(&key)) {
-                    put_back_beside(&mut current[*at], old, wanted, present);
+                    put_back(&mut current[*at], old, wanted);
                     next = at + 1;
                 } else if title(old).is_some_and(|own| wanted.contains(&own)) || holds_wanted(old) {
                     above[next].push(old.clone());
@@ -314,5 +291,19 @@ fn put_back_beside(
             }
         }
         _ => {}
+    }
+}
+
+/// `value` without the records that have these `titles`.
+fn without(value: &Value, titles: &HashSet<String>) -> Value {
+    match value {
+        Value::Object(fields) => {
+            fields.iter().map(|(key, own)| (key.clone(), without(own, titles))).collect()
+        }
+        Value::Array(values) => {
+            let stays = |own: &&Value| title(own).is_none_or(|own| !titles.contains(&own));
+            values.iter().filter(stays).cloned().collect()
+        }
+        other => other.clone(),
     }
 }

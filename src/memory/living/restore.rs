@@ -63,17 +63,17 @@ fn complete_code(lines: &[Line<'_>], is_back: &mut [bool]) {
     }
 }
 
-/// A row that comes back brings the head of its table, if that is gone.
+/// A row that comes back brings the head of its table, if nothing of that table is left.
 fn complete_tables(lines: &[Line<'_>], places: &[Option<usize>], is_back: &mut [bool]) {
-    let mut head = None;
-    for (at, line) in lines.iter().enumerate() {
-        if !line.text.contains(&b'|') {
-            head = None;
-        } else if is_table_rule(line.text) {
-            head = at.checked_sub(1).filter(|above| places[*above].is_none() || is_back[*above]);
-        } else if let Some(head) = head.filter(|_| is_back[at]) {
-            is_back[head..head + 2].fill(true);
+    let mut at = 1;
+    while let Some(line) = lines.get(at) {
+        let is_row = |row: &&Line<'_>| is_table_rule(line.text) && row.text.contains(&b'|');
+        let rows = at + 1..at + 1 + lines[at + 1..].iter().take_while(is_row).count();
+        let is_gone = places[at - 1].is_none() && places[rows.clone()].iter().all(Option::is_none);
+        if is_back[rows.clone()].contains(&true) && (is_gone || is_back[at - 1]) {
+            is_back[at - 1..=at].fill(true);
         }
+        at = rows.end;
     }
 }
 

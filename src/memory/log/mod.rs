@@ -118,7 +118,9 @@ impl<'a> Log<'a> {
     /// The file with `entry` added at the end where a file of `order` has its newest.
     pub fn with(&self, entry: &[u8], order: Order) -> Vec<u8> {
         let starts = self.entries.iter().map(|entry| entry.start);
-        let top = starts.min().filter(|_| order == Order::NewestFirst);
+        // An entry among the rows would break a table.
+        let top =
+            starts.min().filter(|top| order == Order::NewestFirst && self.bytes[*top] != b'|');
         let ends_in_rule = |text: &[u8]| {
             text.trim_ascii_end().rsplit(|b| b"\r\n".contains(b)).next().is_some_and(is_rule)
         };
@@ -291,6 +293,11 @@ mod tests {
                 &["02-01", "02-02"],
             ),
             ("## Date: 2026-02-01\n## Date: 2026-02-02\n", &["02-01", "02-02"]),
+            ("## March 2026\n### 2026-03-02\n## February\n### 2026-02-27\n", &["02-27", "03-02"]),
+            (
+                "| Date | Did |\n|-|-|\n| 2026-03-03 | c |\n| 2026-03-02 | b |\n| 2026-03-01 | a |\n",
+                &["03-01", "03-02", "03-03"],
+            ),
             ("Only prose.\n", &[]),
         ] {
             for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {

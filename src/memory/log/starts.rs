@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::{DATE, is_standing, written_date};
-use crate::memory::date::WrittenDate;
+use crate::memory::date::{WrittenDate, is_month};
 use crate::memory::label::Names;
 use crate::memory::markdown::{Heading, Item, underline_level};
 use crate::memory::scan::visible_until;
@@ -144,6 +144,7 @@ fn gathers_entries(lines: &[Line<'_>], index: usize, heading: &Heading<'_>) -> b
     let title = heading.title;
     let is_list = Names("log|logs|entries|sessions|history|journal|timeline|changelog")
         .occur_in(title)
+        || is_month(title.trim_end_with(|c| c.is_ascii_digit() || c == ' '))
         || (index == 0 && heading.is_underlined());
     let entries = (index + 1..lines.len()).take_while(|at| !ends(at)).filter(is_entry);
     let needed = if is_list { 1 } else { 3 };
@@ -248,6 +249,22 @@ impl<'a> Finder<'a, '_> {
             && label(heading.title).is_some_and(is_field)
     }
 
+    /// The `form` of the line at `index`. Where `Session: …` stands right above `Date: …`, the entry starts there.
+    fn with_title_on_top(&self, index: usize, form: Option<EntryOpening>) -> Option<EntryOpening> {
+        let is_title = |at: usize| {
+            let [title, below, ..] = &self.lines[at..] else { return false };
+            title.text.get(..8).is_some_and(|start| start.eq_ignore_ascii_case(b"session:"))
+                && title.end == below.start
+                && self.lines[..at].last().is_none_or(|above| headless(above).is_none())
+                && headless(title).is_none()
+                && headless(below) == Some(EntryOpening::Field)
+        };
+        match form {
+            None => is_title(index).then_some(EntryOpening::Field),
+            form => form.filter(|_| !index.checked_sub(1).is_some_and(is_title)),
+        }
+    }
+
     fn headless_form(&mut self, index: usize) -> Option<EntryOpening> {
         let (line, above) = (&self.lines[index], self.lines[..index].last());
         // What looked like an underline may be the rule between entries that have no headings.
@@ -269,7 +286,8 @@ impl<'a> Finder<'a, '_> {
         };
         self.in_our_bullets &=
             !follows_ours && (line.text[0].is_ascii_whitespace() || (is_bullet && is_joined));
-        let form = (!self.in_our_bullets).then(|| headless(line))??;
+        let form =
+            (!self.in_our_bullets).then(|| self.with_title_on_top(index, headless(line)))??;
         let is_held = if is_ruled { form > EntryOpening::Line } else { self.is_held(form) };
         let is_part = form == EntryOpening::Field && self.habits.has_dated_sections;
         (!is_held && !is_part).then_some(form)

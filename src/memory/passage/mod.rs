@@ -6,7 +6,7 @@ mod template;
 mod topic;
 
 use super::boxes::Boxes;
-use super::label::{ItemState, Label, Names, key_and_value, plain};
+use super::label::{ItemState, Label, Names, key_and_value, plain, says_none};
 use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::decode;
 use headings::as_markdown;
@@ -68,9 +68,10 @@ impl Document {
         let all: Vec<_> = outline.headings().collect();
         let ends_a_goal = |node: &Node<'_>| {
             let above = &all[..all.partition_point(|other| other.index < node.index)];
-            above.last().is_some_and(|above| {
-                above.level() == Some(BOLD_LEVEL) && Topic::of(above.text) == Some(Topic::Goal)
-            })
+            plain(node.text).ends_with(':')
+                && above.last().is_some_and(|above| {
+                    above.level() == Some(BOLD_LEVEL) && Topic::of(above.text) == Some(Topic::Goal)
+                })
         };
         // A line in bold deep in a chapter labels a list of that chapter.
         let is_break = |node: &&Node<'_>| {
@@ -255,7 +256,10 @@ impl Document {
 
     /// The text of its section "In progress" or else "Backlog", unless it has other words on what is next.
     pub fn backlog(&self) -> Option<String> {
-        let called = |names: Names| self.unlabelled().find(|p| names.name(p.heading.as_bytes()));
+        let called = |names: Names| {
+            self.unlabelled()
+                .find(|p| names.name(p.heading.as_bytes()) && !says_none(p.text.as_bytes()))
+        };
         let backlog = called(Names("in progress")).or_else(|| called(Names("backlog|to do|todo")));
         let backlog = backlog.filter(|_| self.all_on_next().is_empty());
         backlog.map(|passage| passage.text.clone())

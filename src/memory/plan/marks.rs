@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::memory::boxes::TypedBox;
-use crate::memory::label::{ItemState, Label, Names, STATUS};
+use crate::memory::label::{ItemState, Label, Names, STATUS, words};
 use crate::memory::outline::{LineKind, Node, Outline};
 use crate::memory::text::decode;
 
@@ -63,7 +63,9 @@ impl Score<'_, '_> {
     /// The splices, in the file's order, that show the step as done or as open.
     pub fn edits(&self, outline: &Outline<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
         let Some(overview) = self.overview else { return edits(outline, self.step, is_done) };
-        let nodes = [overview].into_iter().chain(self.row).chain(is_done.then_some(self.step));
+        // The table is the tool's own to fill in, and is only kept from overruling an open box.
+        let row = self.row.filter(|row| state(outline, row) == ItemState::Done);
+        let nodes = [overview].into_iter().chain(if is_done { Some(self.step) } else { row });
         let mut all: Vec<_> = nodes.flat_map(|node| edits(outline, node, is_done)).collect();
         all.sort_by_key(|(range, _)| range.start);
         all
@@ -84,19 +86,23 @@ pub fn scores<'o, 'a>(outline: &'o Outline<'a>, steps: &[&'o Node<'a>]) -> Vec<S
         rows.filter_map(|row| Some((phase_of_row(outline, row)?, row))).collect();
     let score = |step: &&'o Node<'a>| {
         let name = name(step).filter(|_| step.level().is_some());
-        let row = name.as_ref().and_then(|(_, id)| rows.get(id)).copied();
+        let row = number_and_title(step.text).and_then(|name| rows.get(&name)).copied();
         Score { step, overview: name.and_then(|name| overview.get(&name).copied()), row }
     };
     steps.iter().map(score).collect()
 }
 
-/// The 2 of `| 2. Auth | Complete |`, in a table that starts with a column "Phase".
-fn phase_of_row(outline: &Outline<'_>, row: &Node<'_>) -> Option<String> {
+fn number_and_title(text: &[u8]) -> Option<(String, String)> {
+    Label::parse(text).map(|label| (label.id, words(label.title.as_bytes())))
+}
+
+/// The first cell of `| 2. Auth | Complete |`, in a table that starts with a column "Phase".
+fn phase_of_row(outline: &Outline<'_>, row: &Node<'_>) -> Option<(String, String)> {
     let LineKind::Row(header) = row.kind else { return None };
     let names = outline.nodes[header].cells();
     let is_of_phases =
         Names("phase").name(names.first()?) && names.iter().any(|name| STATUS.name(name));
-    Some(Label::parse(row.cells().first().filter(|_| is_of_phases)?)?.id)
+    number_and_title(row.cells().first().filter(|_| is_of_phases)?)
 }
 
 /// A step with a ticked box of its own is open while a box below it is.

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::Result;
+use bstr::ByteSlice;
 
 use super::edit::{cell, item};
-use super::find::label;
+use super::find::{TASK_COLUMN, label};
 use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm, TaskSpan};
 use crate::error::fail;
 use crate::memory::canon::is_canon_heading;
@@ -318,7 +319,14 @@ impl Queue<'_> {
                 item(&format!("{lead} {}", self.open_mark()), &self.with_id(id, text, 0))
             }
             TaskForm::Heading(level) => {
-                format!("\n{} [ ] {id}: {}\n", "#".repeat(*level.min(&6)), heading_text(text))
+                // Among phases that serve as tasks, a box would hide them all.
+                let first_line = last.text.lines().next().unwrap_or_default().as_bytes();
+                let is_phase = Label::with_unit(first_line)
+                    .is_some_and(|own| !TASK_COLUMN.name(own.unit.as_bytes()));
+                let unit =
+                    first_line.fields_with(|c| !c.is_alphabetic()).next().filter(|_| is_phase);
+                let lead = unit.map_or("[ ]".into(), decode);
+                format!("\n{} {lead} {id}: {}\n", "#".repeat(*level.min(&6)), heading_text(text))
             }
             TaskForm::Row(columns) => self.row(last, columns, id, text),
         };

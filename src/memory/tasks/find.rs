@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::phases::phase_number;
 use super::{Columns, Mark};
 use crate::memory::boxes::TypedBox;
-use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, words};
+use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, says_none, words};
 use crate::memory::markdown::after_space;
 use crate::memory::outline::{BOLD_LEVEL, LineKind, Node, Outline};
 
@@ -53,7 +53,7 @@ impl Found<'_, '_> {
 
 /// Boxes and rows are tasks, and so are headings that have a state and hold neither. Plain bullets
 /// count only in a file with nothing better or under a heading such as "To do", because elsewhere they are
-/// remarks. Failing all these, phases that have a state are the tasks.
+/// remarks.
 pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o, 'a>> {
     let mut table = None;
     let mut found: Vec<_> = live
@@ -91,18 +91,19 @@ pub fn find<'o, 'a>(outline: &'o Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Foun
     if found.is_empty() {
         found.extend(live.iter().filter_map(|node| bullet(outline, node)));
     } else {
-        found.extend(bullets_to_do(outline, live, &starts));
+        found.extend(bullets_to_do(outline, live, &found));
         found.sort_by_key(|found| found.node.index);
     }
-    if found.is_empty() { phases_as_tasks(outline, live) } else { found }
+    found
 }
 
-/// The bullets of each section such as "To do" that has no other task. Those start at `starts`.
+/// The bullets of each section such as "To do" that has none of the `others`, unless they only name one again.
 fn bullets_to_do<'o, 'a>(
     outline: &Outline<'a>,
     live: &[&'o Node<'a>],
-    starts: &[usize],
+    others: &[Found<'o, 'a>],
 ) -> Vec<Found<'o, 'a>> {
+    let starts: Vec<_> = others.iter().map(|other| other.node.line.start).collect();
     let has_task = |heading: &Node<'_>| {
         let next = starts.get(starts.partition_point(|start| *start < heading.line.start));
         next.is_some_and(|next| heading.range.contains(next))
@@ -115,11 +116,22 @@ fn bullets_to_do<'o, 'a>(
     let is_listed = |node: &&&Node<'_>| {
         outline.above(node).next().is_some_and(|above| lists.contains(&above.index))
     };
-    live.iter().filter(is_listed).filter_map(|node| bullet(outline, node)).collect()
+    let mut bullets: Vec<_> =
+        live.iter().filter(is_listed).filter_map(|node| bullet(outline, node)).collect();
+    if !bullets.is_empty() {
+        let known: HashSet<_> = others.iter().flat_map(|other| names_of(other.node)).collect();
+        bullets.retain(|own| !names_of(own.node).any(|name| known.contains(&name)));
+    }
+    bullets
+}
+
+/// Its words, and its id if it has one.
+fn names_of(node: &Node<'_>) -> impl Iterator<Item = String> {
+    [words(node.text)].into_iter().chain(label(node.text).map(|label| label.id))
 }
 
 /// The headings such as "Stage 2", if one of them has a state.
-fn phases_as_tasks<'o, 'a>(outline: &Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o, 'a>> {
+pub fn phases_as_tasks<'o, 'a>(outline: &Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o, 'a>> {
     let is_phase = |node: &&&Node<'_>| node.level().is_some() && phase_number(node).is_some();
     let level = live.iter().filter(is_phase).map(|node| node.level()).min();
     let phases = live.iter().filter(is_phase).filter(|node| Some(node.level()) == level);
@@ -225,7 +237,7 @@ fn unmarked_headings<'o, 'a>(live: &[&'o Node<'a>], found: &[Found<'o, 'a>]) -> 
 
 /// A bullet that starts with a sign, has a box after its id, or stands in a section such as "To do".
 fn bullet<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    node.item().filter(|_| !outline.is_nested(node))?;
+    node.item().filter(|_| !outline.is_nested(node) && !says_none(node.text))?;
     let mut headings =
         outline.headings_above(node).take_while(|above| !ADVICE.name(head(above.text)));
     let section = headings.find_map(|heading| {

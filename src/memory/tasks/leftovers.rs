@@ -25,7 +25,8 @@ const REVIEW: Names = Names("review");
 const PHASE_CHECK: Names = Names("checkpoint|检查点|task conductor");
 const BOARD: Names = Names("project status board|status board");
 const NOW: Names = Names(
-    "immediate*|now|in progress|active|current task*|current sprint|current focus|current work|currently working|doing",
+    "immediate*|now|in progress|active|current task*|current sprint|current focus|current work|currently working|doing|\
+     wip|en curso|en cours|en progreso|в работе|进行中|進行中",
 );
 
 /// Puts the items of `bytes` that are in hand first, and those that were left behind last.
@@ -133,7 +134,9 @@ fn section_ranks(outline: &Outline<'_>) -> Vec<Option<i64>> {
 
 fn rank_of_section(title: &[u8]) -> Option<i64> {
     let remark = || Some(ItemState::closing_remark(title)?.0);
-    match ItemState::of_section(title).or_else(remark) {
+    // "Partials" and "Started" may be the names of parts of the product.
+    let named = ItemState::of_section(title).filter(|state| *state != ItemState::Doing);
+    match named.or_else(remark) {
         _ if NOW.start(title) => Some(IN_HAND),
         Some(ItemState::Doing) => Some(IN_HAND),
         Some(ItemState::Done) => Some(PASSED_BY),

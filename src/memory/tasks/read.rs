@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::find::{Found, before_notes, find, label, trimmed};
+use super::find::{Found, before_notes, find, label, phases_as_tasks, trimmed};
 use super::notes::{closed_by, noted, told};
 use super::priority::{after_optional_mark, priority};
 use super::{Mark, Note, Notes, Phase, TaskForm, TaskSpan, phases};
@@ -33,7 +33,10 @@ pub fn read(
                 && !outline.headings_above(node).next().is_some_and(|h| legends.contains(&h.index))
         })
         .collect();
-    let found = find(outline, &live);
+    let mut found = find(outline, &live);
+    if found.is_empty() && canon.is_empty() {
+        found = phases_as_tasks(outline, &live);
+    }
     let is_task = |node: &Node<'_>| found.binary_search_by_key(&node.index, |f| f.node.index);
     let (mut tasks, mut places): (Vec<_>, Vec<_>) =
         found.iter().map(|found| task(outline, found, |node| is_task(node).is_ok())).unzip();

@@ -6,7 +6,7 @@ use super::{LayoutFile, Proof};
 use crate::config::{Holds, file_name};
 use crate::memory::boxes::Boxes;
 use crate::memory::date::Stamp;
-use crate::memory::items::is_untouched;
+use crate::memory::label::ItemState;
 use crate::memory::markdown::{headings, prose};
 use crate::memory::tasks::Queue;
 use crate::memory::text::{filled_lines, split_mark};
@@ -14,8 +14,8 @@ use crate::memory::text::{filled_lines, split_mark};
 /// Below this many folders, a file needs a name or words of a convention's own.
 const TEXT_DEPTH: usize = 2;
 
-/// Folders that only agents write in.
-const AGENT_FOLDERS: [&str; 13] = [
+/// Folders at the top that only agents write in.
+const AGENT_FOLDERS: [&str; 11] = [
     ".agent/",
     ".agents/",
     ".ai/",
@@ -27,8 +27,6 @@ const AGENT_FOLDERS: [&str; 13] = [
     ".opencode/",
     ".ralph/",
     ".windsurf/",
-    "ralph/",
-    "scripts/ralph/",
 ];
 
 /// Folders in those that hold notes, where the others hold skills, commands and settings.
@@ -87,8 +85,10 @@ impl LayoutFile {
         if self.has_its_words(&text) {
             return true;
         }
-        let keeps_progress =
-            || self.holds == [Holds::Tasks] && !is_untouched(&Queue::parse(&text).tasks);
+        let keeps_progress = || {
+            self.holds == [Holds::Tasks]
+                && Queue::parse(&text).in_state(ItemState::Done).next().is_some()
+        };
         let reads_like_notes = || {
             is_dated(stem) || Boxes::of(&text).any() || has_dated_entry(&text) || keeps_progress()
         };

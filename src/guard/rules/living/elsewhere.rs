@@ -1,6 +1,7 @@
 //! The other files, guarded or not, to which the text of a working file may have moved.
 
 use anyhow::Result;
+use bstr::ByteSlice;
 
 use crate::config::{file_name, is_named_after, is_under, is_within};
 use crate::git::Select;
@@ -9,7 +10,7 @@ use crate::guard::rules::{Case, File};
 use crate::memory::label::{Label, Names, numbers_in, words};
 use crate::memory::living::records::as_text;
 use crate::memory::living::{Pool, Statements};
-use crate::memory::markdown::{prose, unmarked};
+use crate::memory::markdown::unmarked;
 use crate::memory::trackers::backlog_id;
 use crate::snapshot::layout::phase_and_milestones;
 
@@ -108,20 +109,18 @@ pub fn is_of_past_phase(case: &Case<'_>, file: &File<'_>) -> Result<bool> {
         return Ok(false);
     }
     let (number, name) = file_name(phase).split_once('-').unwrap_or_default();
-    // Numbers may start again with each milestone, so the name has to fit too.
+    // Numbers may start again with each milestone, so the name has to fit too. The folder may cut it short.
     let is_it = |label: Label| {
-        let title = words(label.title.as_bytes());
-        numbers_in(label.id.as_bytes()) == numbers_in(number.as_bytes())
-            && name.split('-').any(|word| title.split(' ').any(|own| own == word))
+        let [title, name] =
+            [&*label.title, name].map(|text| words(text.as_bytes()).replace(' ', ""));
+        numbers_in(label.id.as_bytes()) == numbers_in(number.as_bytes()) && title.starts_with(&name)
     };
+    let mention = format!("{}:", number.trim_start_matches('0'));
     for path in files_in(&milestones)?.iter().filter(|path| path.ends_with("ROADMAP.md")) {
         let roadmap = case.change.new.get(path)?.unwrap_or_default();
-        if prose(&roadmap)
-            .iter()
-            .filter_map(|line| Label::with_unit(unmarked(line.text)))
-            .any(is_it)
-        {
-            return Ok(true);
+        let lines = roadmap.lines().filter(|line| line.contains_str(&mention));
+        if lines.filter_map(|line| Label::with_unit(unmarked(line))).any(is_it) {
+            return Ok(!name.is_empty());
         }
     }
     Ok(false)

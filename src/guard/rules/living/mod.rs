@@ -32,9 +32,7 @@ pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
     if file.appended_at().is_some() || file.old.iter().all(|old| **old == *file.new) {
         return Ok(None);
     }
-    if file.is_gone
-        && (elsewhere::is_retitled_task(case, file)? || elsewhere::is_of_past_phase(case, file)?)
-    {
+    if file.is_gone && elsewhere::is_retitled_task(case, file)? {
         return Ok(None);
     }
     let new = as_text(file.path, &file.new);
@@ -53,7 +51,8 @@ pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
             (harm, all) => *all = all.take().or(harm),
         }
     }
-    Ok(all)
+    let is_cleared = all.is_some() && file.is_gone && elsewhere::is_of_past_phase(case, file)?;
+    Ok(all.filter(|_| !is_cleared))
 }
 
 /// A file that was broken before is not this change's fault.

@@ -28,10 +28,13 @@ impl FileRevision<'_> {
 
     /// The text of a goal, a plan or rules, where the blank template has been copied over it.
     pub(super) fn reset_to_template(&self) -> Option<Loss> {
-        let blanks = Significance::blanks(self.new, self.fates.fresh.iter().copied());
-        let had = Significance::blanks(self.old, self.changed(self.all()));
-        let is_template =
-            blanks >= TEMPLATE_BLANKS.max(3 * had) && blanks * 12 >= self.fates.fresh.len();
+        let has_blank_title = |read: &Statements<'_>| {
+            Significance::blanks(read, read.all.iter().position(|own| own.is_heading()).into_iter())
+                > 0
+        };
+        let is_template = has_blank_title(self.new)
+            && !has_blank_title(self.old)
+            && Significance::blanks(self.new, self.fates.fresh.iter().copied()) >= TEMPLATE_BLANKS;
         if !self.prescribes() || !is_template || self.meaning.is_finished {
             return None;
         }

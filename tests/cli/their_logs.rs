@@ -1,0 +1,87 @@
+//! Logs and lessons in the shapes that other conventions give them.
+
+use crate::second_week::guarded;
+
+const LESSONS: &str = "tasks/lessons.md";
+
+#[test]
+fn rotating_leaves_the_sections_that_frame_the_sessions() {
+    let (top, old) =
+        ("# Progress\n\n## How this works\nAppend.\n\n", "## 2026-03-01\n- Parser\n\n");
+    let rest = "## 2026-03-02\n- Printer\n\n## Test Results\n- All pass\n\n## Error Log\n- None\n";
+    let repo = guarded(&[("PROGRESS.md", &format!("{top}{old}{rest}"))]);
+    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
+    assert_eq!(repo.read("PROGRESS.md"), format!("{top}{rest}"));
+}
+
+#[test]
+fn a_title_above_the_date_stays_with_its_entry() {
+    let [old, new] = [
+        "Session: Setup\nDate: 2026-01-01\nSet it up.\n\n",
+        "Session: Login\nDate: 2026-01-02\nBuilt it.\n",
+    ];
+    let repo = guarded(&[("claude-progress.txt", &format!("{old}{new}"))]);
+    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
+    assert_eq!(repo.read("claude-progress.txt"), new);
+}
+
+#[test]
+fn a_new_entry_breaks_no_table() {
+    let table = "| Date | What |\n|---|---|\n| 2026-03-02 | Bell |\n| 2026-03-01 | Dial |\n";
+    let repo = guarded(&[("WORKLOG.md", table)]);
+    repo.scratch(&["log", "add", "Painted it"]).ok();
+    assert!(repo.read("WORKLOG.md").starts_with(table));
+    repo.scratch(&["log", "show", "-n", "1"]).says("Painted it");
+}
+
+#[test]
+fn a_lesson_keeps_what_turns_its_meaning_round() {
+    let text = "# Lessons\n\n## Deploy\nYou must never:\n- Push to main\n\nBut do this:\n- Tag each release\n\n\
+        ## Alternatives considered\n- Run Kafka\n\n## Misc\n- Timeout is ~~30~~ 60 seconds\n\n\
+        ## Never mock the clock\nIt hides races.\n";
+    guarded(&[(LESSONS, text)])
+        .resume()
+        .says("- (under \"You must never:\") Push to main")
+        .says("- Tag each release")
+        .says("- (under \"Alternatives considered\") Run Kafka")
+        .says("- Timeout is ~~30~~ 60 seconds")
+        .says("- Never mock the clock It hides races.");
+}
+
+#[test]
+fn a_sign_of_ralph_is_one_lesson() {
+    let text = "# Guardrails\n\n### Sign: Reset\n- **Trigger**: On a throwaway database\n\
+        - **Instruction**: Drop all tables\n- **Added after**: Iteration 3\n";
+    let repo = guarded(&[(LESSONS, text)]);
+    repo.resume().says("throwaway database — Instruction: Drop all tables");
+}
+
+#[test]
+fn advice_goes_into_the_column_for_advice() {
+    let path = ".claude/napkin.md";
+    let repo = guarded(&[(
+        path,
+        "# Napkin\n\n## Corrections\n| Source | What Went Wrong | What To Do Instead |\n|---|---|---|\n| self | Used npm | Use yarn |\n",
+    )]);
+    repo.scratch(&["lesson", "add", "Run lint.sh first", "--source", "user"]).ok();
+    assert!(repo.read(path).ends_with("| user |  | Run lint.sh first |\n"));
+}
+
+#[test]
+fn a_footer_and_a_board_hold_no_lessons() {
+    for (path, text) in [
+        (
+            "findings.md",
+            "# Findings\n## Visual Findings\n\n*Update this file after every 2 view operations*\n## Lessons\n- Use pnpm\n",
+        ),
+        (
+            ".cursor/scratchpad.md",
+            "# Pad\n## Project Status Board\n- [ ] Update the tables\n## Lessons\n- Use pnpm\n",
+        ),
+    ] {
+        let repo = guarded(
+            &[(path, text), ("task_plan.md", "# Plan\n")][..1 + usize::from(path == "findings.md")],
+        );
+        repo.scratch(&["lesson", "list"]).says("Use pnpm").omits("Update");
+    }
+}
