@@ -26,6 +26,7 @@ mod rivals;
 mod share;
 mod start;
 mod state;
+mod step_finder;
 mod summary;
 mod unfinished;
 mod verbs;

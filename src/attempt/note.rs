@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::State;
 use crate::atomic::UNFINISHED;
-use crate::config::WorkReason;
 use crate::error::fail;
 use crate::git::{Repo, Select};
 use crate::guard::secrets::{self, mask_text};
@@ -124,13 +123,9 @@ impl State<'_> {
     }
 
     pub(super) fn append(&self, notebook: &Notebook, draft: Draft) -> Result<Added> {
-        let config = &self.notes.config;
-        let is_asked = config.work().is_some_and(|work| work.reason == WorkReason::Asked);
-        let log = if is_asked { &config.log } else { &notebook.config.log };
         let draft = draft.with_all(Field::Attempt, self.name.clone());
-        let entry =
-            notebook.append_entry(log, &draft, self.plan.as_ref().map(|plan| &*plan.path))?;
-        Ok(Added { path: log.path.to_string(), entry, warning: None })
+        let entry = notebook.append_entry(&draft, self.plan.as_ref().map(|plan| &*plan.path))?;
+        Ok(Added { path: notebook.config.log.path.to_string(), entry, warning: None })
     }
 
     /// The `uncommitted` files, and those that were committed since the last entry.

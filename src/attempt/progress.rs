@@ -2,17 +2,15 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::HashMap;
-use std::collections::hash_map::Entry::{Occupied, Vacant};
 
 use anyhow::Result;
 
 use super::Record;
-use super::replay::{ItemFinder, add_from_log, events, play};
+use super::replay::{add_from_log, events, play};
+use super::step_finder::StepFinder;
 use crate::config::{Config, FixedText, beside, file_name};
 use crate::git::Blob;
-use crate::memory::entry::Event;
-use crate::memory::items::{ItemKind, WorkItem, is_untouched};
+use crate::memory::items::{WorkItem, is_untouched};
 use crate::memory::label::{ItemState, Names};
 use crate::memory::markdown::unticked;
 use crate::memory::plan::Plan;
@@ -20,8 +18,6 @@ use crate::memory::text::same_text;
 use crate::memory::trackers::is_json;
 use crate::snapshot::{Files, Snapshot, TaskList};
 
-/// How many commits are searched for a plan that is gone.
-const RENAME_SEARCH: usize = 200;
 const RESEARCH: Names = Names("research|outline");
 
 #[derive(Clone)]
@@ -56,51 +52,17 @@ impl ActivePlan {
         Ok(Some(Self { path, plan: parsed(&bytes), bytes, is_committed, is_living }))
     }
 
-    /// Plays `records` over the steps. What happened under an earlier version of the plan holds
-    /// for a step whose text is unchanged. Another unit's plan counts only if this one is a copy of it, or has taken its place.
+    /// Plays `records` over the steps.
     pub fn close_steps<'r>(
         &mut self,
         notes: &Snapshot<'_>,
         records: impl Iterator<Item = &'r Record>,
     ) -> Result<()> {
         let in_file = self.is_living.then(|| self.plan.steps.clone());
-        // For each version, how its steps are found and where they stand in the active one.
-        let mut versions: HashMap<String, (ItemFinder, Vec<Option<usize>>)> = HashMap::new();
-        let (mut version, mut copied) = (self.path.clone(), HashMap::new());
+        let mut finder = StepFinder::new(notes, &self.path);
         for record in events(records) {
-            let named = record.entry().plan();
-            let of_other_work = named.clone().filter(|path| self.is_beside_work_of(notes, path));
-            // In the archive, the versions stand in another folder than the entries name.
-            let named = named.map(|path| beside(&self.path, &path));
-            let named = named.filter(|path| notes.config.plan_version(path).is_some());
-            version = named.unwrap_or(version);
-            if !record.event.is_some_and(Event::changes_an_item) {
-                continue;
-            }
-            let steps = &mut self.plan.steps;
-            if !versions.contains_key(&version) {
-                let finder = if version == self.path {
-                    (ItemFinder::new(ItemKind::Step, steps), (0..steps.len()).map(Some).collect())
-                } else {
-                    let earlier =
-                        Plan::parse(&notes.committed(&version)?.unwrap_or_default()).steps;
-                    carry_over(&earlier, steps);
-                    (ItemFinder::new(ItemKind::Step, &earlier), counterparts(&earlier, steps))
-                };
-                versions.insert(version.clone(), finder);
-            }
-            let (finder, places) = &versions[&version];
-            let Some(at) = finder.find(record).and_then(|at| places[at]) else { continue };
-            let counts = match of_other_work.map(|other| copied.entry(other)) {
-                None => true,
-                Some(Occupied(known)) => *known.get(),
-                Some(Vacant(other)) => {
-                    let is_copy = is_copy_of(notes, other.key(), steps)?;
-                    *other.insert(is_copy)
-                }
-            };
-            if counts {
-                play(record, &mut steps[at]);
+            if let Some(at) = finder.find(record, &mut self.plan.steps)? {
+                play(record, &mut self.plan.steps[at]);
             }
         }
         // In a living plan, a step's own box has the last word on whether it is done.
@@ -115,11 +77,6 @@ impl ActivePlan {
             }
         }
         Ok(())
-    }
-
-    /// Whether this plan belongs to one unit of work, and the file at `path` to another.
-    fn is_beside_work_of(&self, notes: &Snapshot<'_>, path: &str) -> bool {
-        notes.config.work_of(&self.path).is_some() && notes.config.is_of_other_work(path)
     }
 
     /// Whether it belongs to a unit of work that has a task list.
@@ -157,18 +114,6 @@ pub(super) fn stories(path: &str, bytes: &[u8]) -> Option<Vec<WorkItem>> {
     is_json(path).then(|| TaskList::parse(path, bytes, None).unwrap_or_default().tasks)
 }
 
-/// Whether `steps` have most of those of the last version of the plan at `path`, word for word.
-fn is_copy_of(notes: &Snapshot<'_>, path: &str, steps: &[WorkItem]) -> Result<bool> {
-    let (mut bytes, mut next) = (notes.get(path)?, notes.commit);
-    for _ in 0..RENAME_SEARCH {
-        let Some(id) = next.filter(|_| bytes.is_none()) else { break };
-        let commit = notes.repo.commit(id)?;
-        (bytes, next) = (notes.repo.file(commit.tree, path)?, commit.parents.first().copied());
-    }
-    let earlier = Plan::parse(&bytes.unwrap_or_default()).steps;
-    Ok(counterparts(&earlier, steps).iter().flatten().count() * 2 > earlier.len())
-}
-
 /// The last plan is kept, since a loop reads the same one several times a turn.
 fn parsed(bytes: &Blob) -> Plan {
     thread_local!(static LAST: RefCell<Option<(Blob, Plan)>> = const { RefCell::new(None) });
@@ -176,22 +121,4 @@ fn parsed(bytes: &Blob) -> Plan {
         last.take_if(|(known, _)| **known != **bytes);
         last.get_or_insert_with(|| (bytes.clone(), Plan::parse(bytes))).1.clone()
     })
-}
-
-/// For each of `earlier`, where the step that says the same stands in `later`.
-fn counterparts(earlier: &[WorkItem], later: &[WorkItem]) -> Vec<Option<usize>> {
-    let mut places: HashMap<String, Vec<usize>> = HashMap::new();
-    for (at, step) in later.iter().enumerate().rev() {
-        places.entry(step.substance()).or_default().push(at);
-    }
-    earlier.iter().map(|step| places.get_mut(&step.substance())?.pop()).collect()
-}
-
-/// Closes each of `later` that says the same as a closed one of `earlier`.
-pub fn carry_over(earlier: &[WorkItem], later: &mut [WorkItem]) {
-    for (step, place) in earlier.iter().zip(counterparts(earlier, later)) {
-        if let Some(at) = place.filter(|_| step.is_closed()) {
-            later[at].set_state(step.state);
-        }
-    }
 }

@@ -76,7 +76,7 @@ impl State<'_> {
     /// The states of the other units of work that have a question in a log of their own.
     pub fn of_other_work_with_questions(&self) -> Result<Vec<Self>> {
         let (notes, config, mut states) = (&self.notes, &self.notes.config, Vec::new());
-        if !config.has_log_per_work() {
+        if !config.has_per_work(Holds::Log) {
             return Ok(states);
         }
         let is_other_log = |path: &str| {
@@ -174,7 +174,7 @@ pub fn answer(here: &Notebook, id: &str, text: &str) -> Result<Answered> {
     let (mut path, mut committed_on) = (state.notes.config.log.path.to_string(), None);
     match state.notebook {
         Some(notebook) => {
-            state.append(notebook, draft)?;
+            state.append(&Notebook::open_as(&notebook.root, &state.notes.config)?, draft)?;
             if notebook.root != here.root {
                 path = notebook.root.join(path).display().to_string();
             }

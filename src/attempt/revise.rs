@@ -7,8 +7,8 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use super::entries::NewEntry;
-use super::progress::carry_over;
 use super::proposal::{is_proposal, proposals};
+use super::step_finder::carry_over;
 use super::{ActivePlan, Record, State};
 use crate::config::file_name;
 use crate::error::{fail, refuse};

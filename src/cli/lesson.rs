@@ -134,7 +134,7 @@ impl Command {
         match self.action {
             LessonCommand::Init { ignored } => init(ignored, json),
             LessonCommand::Add { text, source, detected, fix, rule } => report(
-                &Notebook::discover()?.add_lesson(&NewLesson {
+                &Notebook::discover_for_telling()?.add_lesson(&NewLesson {
                     source,
                     text,
                     detected,
@@ -226,7 +226,7 @@ fn list(files: &[LessonFile], json: bool) -> Result<()> {
 }
 
 fn hand_off(parts: Parts, json: bool) -> Result<()> {
-    let notebook = Notebook::discover()?;
+    let notebook = Notebook::discover_for_telling()?;
     let Parts { file, title, summary, mistake, preference, worked, failed, guardrail, risk } =
         parts;
     let flags = [summary, mistake, preference, worked, failed, guardrail, risk];

@@ -89,7 +89,7 @@ impl Command {
 
 impl Add {
     fn run(self) -> Result<Outcome> {
-        let notebook = Notebook::discover()?;
+        let notebook = Notebook::discover_for_telling()?;
         let text = match &*self.text {
             "-" => decode(&disk::read_named("-".as_ref())?),
             _ => self.text,

@@ -86,9 +86,10 @@ impl Config {
             || self.guard.iter().any(|guard| guard.path.is_per_work())
     }
 
-    pub fn has_log_per_work(&self) -> bool {
-        let mut logs = self.guard.iter().filter(|guard| guard.holds == Some(Holds::Log));
-        self.as_written().log.path.is_per_work() || logs.any(|guard| guard.path.is_per_work())
+    /// Whether a unit of work may have a file of its own that `holds` that.
+    pub fn has_per_work(&self, holds: Holds) -> bool {
+        self.as_written().tables().iter().any(|(own, path, _)| *own == holds && path.is_per_work())
+            || self.guard.iter().any(|guard| guard.holds == Some(holds) && guard.path.is_per_work())
     }
 
     /// The unit of work that `path` belongs to, and what the file holds for it. Where patterns

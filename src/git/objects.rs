@@ -189,6 +189,11 @@ impl Repo {
         }
     }
 
+    /// Whether reading `id` would be a round trip to the remote, as in a clone without trees.
+    pub fn would_fetch(&self, id: Id) -> Result<bool> {
+        Ok(self.is_partial() && !self.has(id)?)
+    }
+
     /// Whether `id` can be read without the network.
     pub fn has(&self, id: Id) -> Result<bool> {
         Ok(self.local_size(id)?.is_some())

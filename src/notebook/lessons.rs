@@ -7,7 +7,6 @@ use jiff::tz::TimeZone;
 use super::{Notebook, now};
 use crate::config::{Holds, NoteFile};
 use crate::error::{fail, refuse};
-use crate::git::Repo;
 use crate::guard::secrets::{refuse_in, require_text};
 use crate::memory::canon;
 use crate::memory::lessons::{
@@ -58,9 +57,8 @@ impl Notebook {
 
     /// The notebook of the worktree that keeps an ignored scratchpad for this one.
     pub(super) fn lesson_keeper(&self) -> Result<Option<Self>> {
-        let Some(root) = self.repo.keeper_of(&self.config.lessons.path)? else { return Ok(None) };
-        let keeper = Self::open_leniently(Repo::discover_from(&root)?)?;
-        Ok(Some(Self { config: self.config.clone(), ..keeper }))
+        let root = self.repo.keeper_of(&self.config.lessons.path)?;
+        root.map(|root| Self::open_as(&root, &self.config)).transpose()
     }
 
     pub fn init_lessons(&self, is_ignored: bool) -> Result<()> {

@@ -79,15 +79,10 @@ impl Notebook {
     }
 
     /// Adds one whole entry, and returns its text.
-    pub fn append_entry(
-        &self,
-        table: &LogTable,
-        draft: &Draft,
-        plan: Option<&str>,
-    ) -> Result<String> {
+    pub fn append_entry(&self, draft: &Draft, plan: Option<&str>) -> Result<String> {
         let writer = self.lock()?;
-        let (log, entry) = self.log_with(table, draft, plan)?;
-        writer.write(&table.path, &log)?;
+        let (log, entry) = self.log_with(&self.config.log, draft, plan)?;
+        writer.write(&self.config.log.path, &log)?;
         // The entry is written, so a journal that cannot be kept is no failure.
         drop(self.journal_entry(entry.as_bytes()));
         Ok(entry)

@@ -20,13 +20,13 @@ pub mod tasks;
 mod transaction;
 mod writer;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use crate::config::Config;
+use crate::config::{Config, Holds};
 use crate::git::Repo;
 use crate::guard::Gate;
 use crate::snapshot::{PolicyInForce, Snapshot};
@@ -61,6 +61,30 @@ impl Notebook {
     /// Goes on with the defaults where the config cannot be used.
     pub fn open_leniently(repo: Repo) -> Result<Self> {
         Ok(Self::open_with_problem(repo)?.0)
+    }
+
+    /// The notebook of the work tree at `root`, with its notes where `config` has them.
+    pub fn open_as(root: &Path, config: &Rc<Config>) -> Result<Self> {
+        Ok(Self { config: config.clone(), ..Self::open_leniently(Repo::discover_from(root)?)? })
+    }
+
+    /// Like [`Self::discover`], to tell of work that was done. Closing a unit's last item makes another
+    /// unit the active one, but until that is committed, the entry or the lesson is about the first.
+    pub fn discover_for_telling() -> Result<Self> {
+        let notebook = Self::discover()?;
+        if !notebook.config.has_per_work(Holds::Log)
+            && !notebook.config.has_per_work(Holds::Lessons)
+        {
+            return Ok(notebook);
+        }
+        let notes = notebook.notes()?;
+        let Some(finished) = notes.work_just_finished()? else { return Ok(notebook) };
+        let there = notes.for_work(Some(&finished))?;
+        let Config { plan, tasks, .. } = &*there.config;
+        let is_fresh = |path: &str| anyhow::Ok(there.has(path)? && there.is_edited(path)?);
+        let config =
+            (is_fresh(&tasks.path)? || is_fresh(&plan.path)?).then(|| there.config.clone());
+        Ok(Self { config: config.unwrap_or(notebook.config), ..notebook })
     }
 
     /// Like [`Self::open_leniently`], with why the config cannot be used.

@@ -98,8 +98,7 @@ impl Snapshot<'_> {
                 break;
             };
             let before = repo.tree_of(parent)?;
-            // In a clone without trees, each step back would be a round trip to the remote.
-            if repo.is_partial() && !repo.has(before)? {
+            if repo.would_fetch(before)? {
                 break;
             }
             let (code, former) =

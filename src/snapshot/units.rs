@@ -114,8 +114,7 @@ impl Units {
                 break;
             };
             let before = notes.repo.tree_of(parent)?;
-            // In a clone without trees, each step back would be a round trip to the remote.
-            if notes.repo.is_partial() && !notes.repo.has(before)? {
+            if notes.repo.would_fetch(before)? {
                 break;
             }
             let changed = changed_between(notes, before, commit.tree)?;

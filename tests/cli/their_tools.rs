@@ -86,10 +86,10 @@ fn a_plan_is_not_overwritten_by_its_template() {
     let repo = guarded(&[(path, filled)]);
     repo.write(path, template);
     repo.commit("Plan again").refused().says("was overwritten by a template");
-    repo.write(path, &format!("{filled}{template}"));
+    repo.write(path, format!("{filled}{template}"));
     repo.commit("Plan more").ok();
     let repo = guarded(&[(path, filled)]);
-    repo.write(path, &template.replace("[FEATURE]", "Dial"));
+    repo.write(path, template.replace("[FEATURE]", "Dial"));
     repo.commit("Draft it again, with open questions").ok();
 }
 
@@ -167,7 +167,7 @@ fn repair_returns_code_tables_and_details_whole() {
         ),
     ] {
         let repo = guarded(&[(path, &format!("# Notes\n\n{old}"))]);
-        repo.write(path, &format!("# Notes\n\n{new}"));
+        repo.write(path, format!("# Notes\n\n{new}"));
         repo.scratch(&["repair"]).ok();
         let text = repo.read(path);
         assert!(text.contains(old) && text.contains(new), "{text}");
@@ -180,7 +180,7 @@ fn repair_doubles_no_task_of_a_renamed_list() {
     let [dial, bell, case] = [(1, "Draw the dial"), (2, "Ring a bell"), (3, "Paint its case")]
         .map(|(id, title)| format!(r#"{{"id":{id},"title":"{title}","status":"pending"}}"#));
     let repo = guarded(&[(path, &format!(r#"{{"master":{{"tasks":[{dial},{bell},{case}]}}}}"#))]);
-    repo.write(path, &format!(r#"{{"v1":{{"tasks":[{dial}]}}}}"#));
+    repo.write(path, format!(r#"{{"v1":{{"tasks":[{dial}]}}}}"#));
     repo.scratch(&["repair"]).ok();
     let counts = ["dial", "bell", "case"].map(|word| repo.read(path).matches(word).count());
     assert_eq!(counts, [1, 1, 1]);
@@ -209,7 +209,7 @@ fn repair_returns_a_whole_list_though_another_has_one_of_its_titles() {
             r#"{{{master},"app":{{"tasks":[{setup},{bell},{case},{{"id":4,"title":"Ship","status":"pending"}}]}}}}"#
         ),
     )]);
-    repo.write(path, &format!("{{{master}}}"));
+    repo.write(path, format!("{{{master}}}"));
     repo.scratch(&["repair"]).ok();
     assert_eq!(repo.read(path).matches("Set it up").count(), 2);
 }
@@ -223,7 +223,7 @@ fn repair_returns_a_row_to_a_table_whose_head_was_reworded() {
     let last = "| Port clash in tests | Pick a free port |\n";
     let repo =
         guarded(&[("tasks/lessons.md", &format!("| Mistake | Rule |\n{first}{lost}{last}"))]);
-    repo.write("tasks/lessons.md", &format!("| What broke | What to do |\n{first}{last}"));
+    repo.write("tasks/lessons.md", format!("| What broke | What to do |\n{first}{last}"));
     repo.scratch(&["repair"]).ok();
     assert_eq!(
         repo.read("tasks/lessons.md"),

@@ -64,7 +64,7 @@ fn a_step_is_not_closed_by_its_namesake_in_an_older_plan() {
     for old_plan in ["true", "git rm -q docs/plans/*dial.md"] {
         let repo = guarded(&[("docs/plans/2026-01-01-dial.md", &plan("dial"))]);
         repo.sh("git scratch step done 1 --evidence ran && git commit -qam Dial").ok();
-        repo.write("docs/plans/2026-01-02-bell.md", &plan("bell"));
+        repo.write("docs/plans/2026-01-02-bell.md", plan("bell"));
         repo.sh(&format!("{old_plan}; git add . && git commit -qm Bell --no-verify")).ok();
         repo.scratch(&["plan", "show"]).says("0 of 1");
     }
@@ -141,4 +141,19 @@ fn a_question_still_blocks_its_task_once_the_unit_is_renamed() {
     repo.scratch(&["ask", "Which metal?", "--blocks", "1.1"]).ok();
     repo.sh("cd openspec/changes && git mv bell add-bell && git commit -qam Rename").ok();
     repo.scratch(&["task", "list", "--work", "add-bell"]).says("blocked");
+}
+
+#[test]
+fn what_is_told_after_the_last_task_of_a_package_stays_in_that_package() {
+    let repo = two_packages();
+    repo.edit("packages/web/tasks/todo.md", "[ ]", "[x]");
+    repo.scratch(&["log", "add", "Shipped it"]).ok();
+    repo.scratch(&["lesson", "add", "Run build.sh first", "--source", "self"]).ok();
+    repo.sh("git diff --name-only")
+        .says("web/PROGRESS.md")
+        .says("web/tasks/lessons.md")
+        .omits("api");
+    repo.commit("Ship the site").ok();
+    repo.scratch(&["log", "add", "Going on"]).ok();
+    assert!(repo.read("packages/api/PROGRESS.md").contains("Going on"));
 }

@@ -104,7 +104,7 @@ pub fn answer(name: &str, mut arguments: Map<String, Value>) -> Result<String> {
             let (intent, failed) = (intent.unwrap_or_default(), failed.into_iter().collect());
             let decision = decision.unwrap_or_default();
             let note = LogNote { text, step, intent, decision, failed, next, ran: None };
-            let added = attempt::add_entry(&notebook()?, note)?;
+            let added = attempt::add_entry(&Notebook::discover_for_telling()?, note)?;
             with_advice(format!("Logged in {}.", added.path), added.warning)
         }
         ToolCall::StepDone { id, evidence, action } => {
@@ -121,7 +121,9 @@ pub fn answer(name: &str, mut arguments: Map<String, Value>) -> Result<String> {
         ToolCall::Lesson { text, source, supersedes } => {
             let lesson = match supersedes.filter(is_given) {
                 Some(old) => notebook()?.supersede_lesson(&old, &text, Some(source))?,
-                None => notebook()?.add_lesson(&NewLesson::new(source, &text))?,
+                None => {
+                    Notebook::discover_for_telling()?.add_lesson(&NewLesson::new(source, &text))?
+                }
             };
             with_advice(format!("Recorded as {}.", lesson.id), hint(&text))
         }
