@@ -10,7 +10,6 @@ use crate::git::{Id, Select};
 use crate::memory::entry::Event;
 use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
-use crate::memory::trackers::is_json;
 use crate::notebook::{Notebook, VerbatimFolder};
 use crate::snapshot::Snapshot;
 
@@ -148,7 +147,7 @@ fn ticked_in(notes: &Snapshot<'_>, kind: ItemKind) -> Result<HashSet<(String, St
 
 impl State<'_> {
     /// The entries that closed a step since it was last opened. A check may follow a claim.
-    pub(super) fn closings(&self) -> Vec<ClosedStep<'_>> {
+    fn closings(&self) -> Vec<ClosedStep<'_>> {
         let (mut closings, task_in) = (Vec::<ClosedStep<'_>>::new(), self.task_finder());
         for record in self.own().filter(|record| record.is(Event::Done) || record.is(Event::Reopen))
         {
@@ -166,9 +165,9 @@ impl State<'_> {
         closings
     }
 
-    /// The stories of a plan in JSON are tasks, and serve as its steps.
+    /// The stories of a plan are tasks, and serve as its steps.
     fn kind_of_plan(&self) -> ItemKind {
-        let has_stories = self.plan.as_ref().is_some_and(|active| is_json(&active.path));
+        let has_stories = self.plan.as_ref().is_some_and(|active| active.stories.is_some());
         if has_stories { ItemKind::Task } else { ItemKind::Step }
     }
 

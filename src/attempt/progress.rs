@@ -1,6 +1,5 @@
 //! The active plan, and what the log says of its steps.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 
 use anyhow::Result;
@@ -8,7 +7,7 @@ use anyhow::Result;
 use super::Record;
 use super::replay::{add_from_log, events, play};
 use super::step_finder::StepFinder;
-use crate::config::{Config, FixedText, beside, file_name};
+use crate::config::{Config, FixedText, Holds, beside, file_name};
 use crate::git::Blob;
 use crate::memory::items::{WorkItem, is_untouched};
 use crate::memory::label::{ItemState, Names};
@@ -29,6 +28,8 @@ pub struct ActivePlan {
     pub is_committed: bool,
     /// It is edited as work goes on, and its own boxes show what is done.
     pub is_living: bool,
+    /// In an attempt, what it has in place of steps.
+    pub(super) stories: Option<Vec<WorkItem>>,
 }
 
 impl ActivePlan {
@@ -49,7 +50,7 @@ impl ActivePlan {
         {
             bytes = ticked;
         }
-        Ok(Some(Self { path, plan: parsed(&bytes), bytes, is_committed, is_living }))
+        Ok(Some(Self { path, plan: parsed(&bytes), bytes, is_committed, is_living, stories: None }))
     }
 
     /// Plays `records` over the steps.
@@ -79,27 +80,31 @@ impl ActivePlan {
         Ok(())
     }
 
-    /// Whether it belongs to a unit of work that has a task list.
-    pub(super) fn has_list_beside(&self, notes: &Snapshot<'_>) -> Result<bool> {
-        let list = &notes.config.as_written().tasks.path;
-        Ok(list.is_per_work() && notes.get(&beside(&self.path, list))?.is_some())
-    }
-
-    /// Takes away the phases of spec-kit's template, which are those of writing the unit's task list.
-    pub(super) fn drop_phases_of_planning(&mut self, config: &Config) {
-        let Config { plan, tasks, .. } = config.as_written();
-        let awaits_list =
-            tasks.path.is_per_work() && file_name(&plan.path) == file_name(&self.path);
+    /// Takes away the steps that are not an attempt's work: those of a list that has stories, and the phases of
+    /// spec-kit's template, which lead to the unit's task list. The archive has no copy of that, once it `is_finished`.
+    pub(super) fn settle_for_attempt(
+        &mut self,
+        notes: &Snapshot<'_>,
+        config: &Config,
+        is_finished: bool,
+    ) -> Result<()> {
+        let (Config { plan, tasks, .. }, steps) = (config.as_written(), &self.plan.steps);
         let is_research = |step: &WorkItem| step.id == "0" && RESEARCH.start(step.title.as_bytes());
-        let steps = &self.plan.steps;
-        if awaits_list && steps.first().is_some_and(is_research) && is_untouched(steps) {
+        let is_planning = tasks.path.is_per_work()
+            && file_name(&plan.path) == file_name(&self.path)
+            && steps.first().is_some_and(is_research)
+            && is_untouched(steps)
+            && (is_finished || notes.get(&beside(&self.path, &tasks.path))?.is_some());
+        self.stories = stories(config, &self.path, &self.bytes, steps);
+        if is_planning || self.stories.is_some() {
             (self.plan.steps, self.plan.can_tick) = Default::default();
         }
+        Ok(())
     }
 
-    /// Its steps or, if it is JSON, its stories.
-    pub(super) fn items(&self) -> Cow<'_, [WorkItem]> {
-        stories(&self.path, &self.bytes).map_or(Cow::Borrowed(&self.plan.steps), Cow::Owned)
+    /// Its stories, or else its steps.
+    pub(super) fn items(&self) -> &[WorkItem] {
+        self.stories.as_ref().unwrap_or(&self.plan.steps)
     }
 
     /// How many of those are closed, and how many there are.
@@ -109,9 +114,23 @@ impl ActivePlan {
     }
 }
 
-/// What a plan in JSON has in place of steps.
-pub(super) fn stories(path: &str, bytes: &[u8]) -> Option<Vec<WorkItem>> {
-    is_json(path).then(|| TaskList::parse(path, bytes, None).unwrap_or_default().tasks)
+/// The tasks of a plan that is JSON, or is the repository's task list and has some outside its `steps`.
+pub(super) fn stories(
+    config: &Config,
+    path: &str,
+    bytes: &[u8],
+    steps: &[WorkItem],
+) -> Option<Vec<WorkItem>> {
+    let is_list = config.holds(path).contains(&Holds::Tasks) && config.work_of(path).is_none();
+    if !is_json(path) && !is_list {
+        return None;
+    }
+    let tasks = TaskList::parse(path, bytes, None).unwrap_or_default().tasks;
+    let is_in_a_step = |task: &WorkItem| {
+        let above = steps[..steps.partition_point(|step| step.line <= task.line)].last();
+        above.is_some_and(|step| task.line < step.line + step.text.lines().count())
+    };
+    (is_json(path) || !tasks.iter().all(is_in_a_step)).then_some(tasks)
 }
 
 /// The last plan is kept, since a loop reads the same one several times a turn.

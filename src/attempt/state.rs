@@ -114,8 +114,8 @@ impl<'a> State<'a> {
                 &state.notes,
                 merged_back.iter().chain(counted.map(|(record, _)| record)),
             )?;
-            if state.start.is_some() && plan.has_list_beside(&state.notes)? {
-                plan.drop_phases_of_planning(&state.notes.config);
+            if state.start.is_some() {
+                plan.settle_for_attempt(&state.notes, &state.notes.config, false)?;
             }
         }
         Ok(state)

@@ -275,10 +275,7 @@ impl Summary {
         let mut plan = ActivePlan::read(plans)?;
         if let Some(plan) = &mut plan {
             plan.close_steps(plans, own.iter())?;
-            // The archive has no copy of that list.
-            if finish_among(&own).is_some() || plan.has_list_beside(plans)? {
-                plan.drop_phases_of_planning(&notes.config);
-            }
+            plan.settle_for_attempt(plans, &notes.config, finish_among(&own).is_some())?;
         }
         let is_revised = records.iter().any(|record| record.is(Event::Revise));
         Ok(Self {

@@ -218,12 +218,6 @@ fn offset(tokens: &[Token<'_>]) -> Option<Offset> {
     is_zone.then(|| Offset::from_seconds(sign * (hours * 60 + minutes) * 60).ok())?
 }
 
-/// Whether `word` is the whole name of a month.
-pub fn is_month(word: &[u8]) -> bool {
-    let word = word.to_str_lossy().to_lowercase();
-    MONTHS.iter().flat_map(|names| names.split(' ')).any(|name| name == word)
-}
-
 /// Each month in English, Spanish, Portuguese, French, German, Italian and Russian.
 const MONTHS: [&str; 12] = [
     "january enero janeiro janvier januar gennaio января",

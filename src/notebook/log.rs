@@ -173,13 +173,10 @@ fn frame_of(entries: &[Entry<'_>]) -> Vec<usize> {
     let mut in_order = entries.to_vec();
     in_order.sort_by_key(|entry| entry.start);
     let runs: Vec<_> = in_order.split(is_dated_or_numbered).collect();
+    let uses: Tally<_> = entries.iter().map(|entry| entry.heading).collect();
     let [top, _, .., bottom] = runs[..] else { return Vec::new() };
-    [top, bottom]
-        .into_iter()
-        .filter(|run| run.len() <= MOST)
-        .flatten()
-        .map(|entry| entry.start)
-        .collect()
+    let few = [top, bottom].into_iter().filter(|run| run.len() <= MOST).flatten();
+    few.filter(|entry| uses.count(entry.heading) == 1).map(|entry| entry.start).collect()
 }
 
 /// `bytes` without `entries`, which are some of its own.

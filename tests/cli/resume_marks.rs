@@ -106,6 +106,15 @@ fn a_goal_with_a_label_ends_at_the_next_label() {
 }
 
 #[test]
+fn a_task_may_start_with_nothing() {
+    let title = "Nothing happens on logout";
+    assert_next(
+        &with_notes(&[("tasks/todo.md", &format!("# Shop\n## To do\n- {title}\n"))]),
+        title,
+    );
+}
+
+#[test]
 fn a_bullet_that_names_a_box_again_is_no_task() {
     with_notes(&[("TODO.md", "# Shop\n## In Progress\n- Pay\n## Backlog\n- [ ] Pay\n")])
         .resume()

@@ -38,10 +38,13 @@ fn a_new_entry_breaks_no_table() {
 fn a_lesson_keeps_what_turns_its_meaning_round() {
     let text = "# Lessons\n\n## Deploy\nYou must never:\n- Push to main\n\nBut do this:\n- Tag each release\n\n\
         ## Alternatives considered\n- Run Kafka\n\n## Misc\n- Timeout is ~~30~~ 60 seconds\n\n\
+        ## Things to avoid\n### Never\n- Force it\n### Do instead\n- Rebase it\n\n\
         ## Never mock the clock\nIt hides races.\n";
     guarded(&[(LESSONS, text)])
         .resume()
         .says("- (under \"You must never:\") Push to main")
+        .says("- (under \"Never\") Force it")
+        .says("- Rebase it")
         .says("- Tag each release")
         .says("- (under \"Alternatives considered\") Run Kafka")
         .says("- Timeout is ~~30~~ 60 seconds")

@@ -142,6 +142,7 @@ fn a_retry_opens_only_its_own_stories_in_a_list_that_git_ignores() {
         .says("git ignores progress.txt");
     repo.scratch(&["start", "--plan", "prd.json"]).ok();
     repo.scratch(&["task", "done", "US-2", "--evidence", "rang"]).ok();
+    repo.edit("prd.json", "false", "true");
     repo.scratch(&["retry", "-m", "stuck"]).ok();
     assert_eq!(repo.read("prd.json"), STORIES);
 }

@@ -157,3 +157,14 @@ fn what_is_told_after_the_last_task_of_a_package_stays_in_that_package() {
     repo.scratch(&["log", "add", "Going on"]).ok();
     assert!(repo.read("packages/api/PROGRESS.md").contains("Going on"));
 }
+
+#[test]
+fn an_attempt_on_a_list_leaves_out_no_task_that_is_in_no_phase() {
+    let repo = guarded(&[(
+        "fix_plan.md",
+        "## Bugs\n- [ ] Fix the crash\n\n## Phase 2: Polish\n- [ ] Write docs\n",
+    )]);
+    repo.scratch(&["start", "--plan", "fix_plan.md"]).says("2 steps");
+    run(&repo);
+    repo.resume().says("2 of 2 steps done");
+}

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use super::plan::IgnoredPlan;
 use super::{Started, StartingPlan};
 use crate::attempt::archive::refuse_ignored_copy;
 use crate::attempt::bequest::{Bequest, Inherited};
@@ -93,7 +94,12 @@ impl<'a> Opening<'a> {
         transaction.commit(&message)?;
         let mut warnings = std::mem::take(&mut transaction.warnings);
         warnings.extend(self.replaces.iter().map(|old| format!("this leaves the plan of {old}")));
-        let stories = path.as_deref().zip(bytes).and_then(|(path, bytes)| stories(path, bytes));
+        let plan = path.as_deref().zip(bytes);
+        if let Some((path, bytes)) = plan {
+            IgnoredPlan::remember(&transaction.notebook.repo, path, bytes);
+        }
+        let config = &transaction.notebook.config;
+        let stories = plan.and_then(|(path, bytes)| stories(config, path, bytes, &parsed.steps));
         Ok(Started {
             attempt: self.name,
             base: self.base,

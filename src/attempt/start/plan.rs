@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
+use crate::attempt::State;
 use crate::attempt::proposal::{is_proposal, newest_proposal};
 use crate::attempt::unfinished::reopened;
-use crate::attempt::{ActivePlan, State};
 use crate::config::{Config, FixedText, Holds, Role, is_under};
 use crate::error::{fail, refuse};
 use crate::git::{Blob, Repo, Select};
@@ -15,9 +16,9 @@ use crate::memory::items::{ItemKind, find_item};
 use crate::memory::label::ItemState;
 use crate::memory::merge::cleanly;
 use crate::memory::plan::{Plan, skeleton};
-use crate::memory::text::{filled_lines, same_text};
-use crate::memory::trackers::with_passes;
+use crate::memory::text::{decode, filled_lines, same_text};
 use crate::snapshot::{Snapshot, TaskList, disk};
+use crate::state_file::StateFile;
 
 /// How far back the plan's first version is looked for.
 const HISTORY_SEARCH: usize = 1000;
@@ -92,7 +93,8 @@ impl StartingPlan {
             while let Some(commit) = line.pop().filter(|_| first.is_none()) {
                 first = notes.at(commit.id)?.committed(path)?;
             }
-            let first = first.map_or_else(|| before_closings(state, active, kept), Ok)?;
+            let first =
+                first.or_else(|| IgnoredPlan::at_start(notes.repo, path)).unwrap_or_default();
             if active.is_living {
                 bytes = with_steps_reopened(&first, &bytes).into();
             }
@@ -102,18 +104,32 @@ impl StartingPlan {
     }
 }
 
-/// For a plan that no commit has, as git ignores it: its text before the log closed items after `kept`.
-fn before_closings(state: &State<'_>, plan: &ActivePlan, kept: &Snapshot<'_>) -> Result<Blob> {
-    let (mut text, then) = (plan.bytes.to_vec(), kept.tally()?);
-    for (item, _) in state.closings().into_iter().filter(|(_, entry)| !then.has(&entry.key())) {
-        let place = plan.items().iter().position(|own| own.id == item.id);
-        text = match (item.kind, place) {
-            (ItemKind::Step, _) => Plan::ticked(&text, item, false),
-            (ItemKind::Task, Some(at)) => with_passes(&plan.path, &text, at, false)?,
-            (ItemKind::Task, None) => text,
-        };
+/// The text with which the last attempt here began, if git ignores its plan. No commit tells what was done by then.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct IgnoredPlan {
+    path: String,
+    text: String,
+}
+
+impl IgnoredPlan {
+    fn file(repo: &Repo) -> StateFile {
+        StateFile::at(repo.git_dir(), "started.json")
     }
-    Ok(text.into())
+
+    /// Without it a retry opens every step, so a copy that cannot be kept is no failure.
+    pub fn remember(repo: &Repo, path: &str, bytes: &[u8]) {
+        if repo.is_ignored(path).unwrap_or(false) {
+            drop(
+                Self::file(repo)
+                    .update(|own| *own = Self { path: path.into(), text: decode(bytes) }),
+            );
+        }
+    }
+
+    fn at_start(repo: &Repo, path: &str) -> Option<Blob> {
+        let own: Self = Self::file(repo).read();
+        (own.path == path).then(|| own.text.into_bytes().into())
+    }
 }
 
 /// `plan` with each step open again, in its status too, that is done and was not in `first`.

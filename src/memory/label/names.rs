@@ -92,10 +92,11 @@ impl Names {
 
 /// Whether `text` only says that its section is empty, as "Nothing at the moment" does.
 pub fn says_none(text: &[u8]) -> bool {
-    let is_short = text.fields().nth(6).is_none();
-    is_short
-        && (Names("none|nothing|no tasks|no active").start(text)
-            || Names("empty|n a|tbd").name(text))
+    let text = words(&text[..text.len().min(64)]);
+    let remarks =
+        [" yet", " currently", " right now", " at the moment", " at present", " in progress"];
+    let bare = remarks.iter().fold(&*text, |text, remark| text.trim_end_matches(remark));
+    Names("none|nothing|no tasks|no active tasks|empty|n a|tbd").name(bare.as_bytes())
 }
 
 /// The two sides of a line such as `**Goal:** value`.

@@ -24,6 +24,7 @@ const QUALIFIES: Names = Names(
     "don t|don ts|doesn t|didn t|do not|does not|did not|not to|must not|never|avoid|forbidden|anti patterns|common mistakes|mistakes made|\
      failed approaches|dead ends|rejected|alternatives|obsolete|deprecated|no longer|only",
 );
+const ADVISED: Names = Names("do|dos|do instead|instead|do this instead|always|what works|fix");
 /// A longer line is not repeated with each lesson.
 const QUALIFIER_BYTES: usize = 60;
 const REFERENCES: Names = Names("resources|references|links");
@@ -206,7 +207,11 @@ impl<'o, 'a> Reader<'o, 'a> {
             && node.text.len() <= QUALIFIER_BYTES
             && (QUALIFIES.occur_in(node.text) || Names("mistakes").name(node.text));
         let heading = outer.warning.filter(|at| self.outline.nodes[*at].level().is_some());
-        heading.or(qualifies.then_some(node.index))
+        let own = qualifies.then_some(node.index);
+        match node.level() {
+            Some(_) => own.or(heading.filter(|_| !ADVISED.name(node.text))),
+            None => heading.or(own),
+        }
     }
 
     fn heading(&mut self, node: &'o Node<'a>, mut setting: HeadingContext) {

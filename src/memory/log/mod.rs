@@ -208,6 +208,12 @@ pub(super) fn written_date(entry: &[u8]) -> Option<WrittenDate> {
     })
 }
 
+/// The date of `### 2026-03-02`, where that stands right below a heading such as `## March`.
+fn date_of_first_part(entry: &Entry<'_>) -> Option<WrittenDate> {
+    let part = filled_lines(entry.bytes).nth(1).filter(|line| line.text.starts_with(b"### "))?;
+    WrittenDate::find(part.text)
+}
+
 /// The `Session 3` of `[2026-03-02] - Session 3`.
 fn after_date(heading: &[u8]) -> &[u8] {
     heading.trim_start_with(|c| !c.is_alphabetic())
@@ -217,7 +223,9 @@ fn after_date(heading: &[u8]) -> &[u8] {
 pub(super) fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let (head, rest) = entries.split_at(entries.len().min(SAMPLED));
     let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
-    let dates: Vec<_> = sample().filter_map(|entry| written_date(entry.bytes)).collect();
+    let dates: Vec<_> = sample()
+        .filter_map(|entry| written_date(entry.bytes).or_else(|| date_of_first_part(entry)))
+        .collect();
     let mut numbers: Vec<_> =
         sample().filter_map(|entry| starts::session_of_title(entry.heading)).collect();
     if numbers.is_empty() {
@@ -293,7 +301,10 @@ mod tests {
                 &["02-01", "02-02"],
             ),
             ("## Date: 2026-02-01\n## Date: 2026-02-02\n", &["02-01", "02-02"]),
-            ("## March 2026\n### 2026-03-02\n## February\n### 2026-02-27\n", &["02-27", "03-02"]),
+            (
+                "## March 2026\n### 2026-03-02\n## February\n### 2026-02-27\n",
+                &["February", "March 2026"],
+            ),
             (
                 "| Date | Did |\n|-|-|\n| 2026-03-03 | c |\n| 2026-03-02 | b |\n| 2026-03-01 | a |\n",
                 &["03-01", "03-02", "03-03"],

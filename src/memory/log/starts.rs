@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::{DATE, is_standing, written_date};
-use crate::memory::date::{WrittenDate, is_month};
+use crate::memory::date::WrittenDate;
 use crate::memory::label::Names;
 use crate::memory::markdown::{Heading, Item, underline_level};
 use crate::memory::scan::visible_until;
@@ -144,7 +144,6 @@ fn gathers_entries(lines: &[Line<'_>], index: usize, heading: &Heading<'_>) -> b
     let title = heading.title;
     let is_list = Names("log|logs|entries|sessions|history|journal|timeline|changelog")
         .occur_in(title)
-        || is_month(title.trim_end_with(|c| c.is_ascii_digit() || c == ' '))
         || (index == 0 && heading.is_underlined());
     let entries = (index + 1..lines.len()).take_while(|at| !ends(at)).filter(is_entry);
     let needed = if is_list { 1 } else { 3 };
