@@ -144,8 +144,13 @@ impl Config {
     ///
     /// Where a table names none of them, the unit's own file for that job takes its place. A table
     /// with one fixed path gives way only to a unit that the user chose or stands in. A file that is
-    /// still to be written goes beside the unit's others.
-    pub fn resolved_for(&self, work: Work, files: &[String]) -> Self {
+    /// still to be written goes beside the unit's others, and not into a folder that `is_for_other_work`.
+    pub fn resolved_for(
+        &self,
+        work: Work,
+        files: &[String],
+        is_for_other_work: &dyn Fn(&str) -> bool,
+    ) -> Self {
         let written = self.as_written();
         let mut config = written.clone();
         let is_chosen = matches!(work.reason, WorkReason::Asked | WorkReason::Folder);
@@ -165,7 +170,11 @@ impl Config {
             };
             match own.and_then(|path| Some((written.guarding(&path)?, path))) {
                 Some(((_, policy), path)) => config.set_table(holds, path, policy),
-                None => config.set_table(holds, usual, policy),
+                None => {
+                    let inside = gives_way
+                        .then(|| in_own_folder(pattern, &work.name, files, is_for_other_work));
+                    config.set_table(holds, inside.flatten().unwrap_or(usual), policy);
+                }
             }
         }
         Self { resolved: Some((work, Rc::new(written.clone()))), ..config }
@@ -181,4 +190,22 @@ impl Config {
 
 fn is_beside(path: &str, files: &[String]) -> bool {
     files.iter().any(|file| folder_of(file) == folder_of(path))
+}
+
+/// The `packages/ui/progress.txt` for `apps/{work}/progress.txt`, where `apps/` has only units of another kind.
+fn in_own_folder(
+    pattern: &RepoPath,
+    name: &str,
+    files: &[String],
+    is_for_other_work: &dyn Fn(&str) -> bool,
+) -> Option<RepoPath> {
+    let (parent, rest) = pattern.split_once(&format!("/{WORK}/"))?;
+    let folder = folder_called(files.first()?, name)?;
+    let is_apart = !files.iter().any(|file| is_within(file, parent)) && is_for_other_work(parent);
+    is_apart.then(|| RepoPath::known(&format!("{folder}/{rest}")))
+}
+
+/// The folder above `file` that has this `name`.
+pub fn folder_called<'f>(file: &'f str, name: &str) -> Option<&'f str> {
+    Some(&file[..file.find(&format!("/{name}/"))? + 1 + name.len()])
 }

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::layout::{is_about_its_folder, is_dated};
 use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
-use crate::config::{Holds, WorkReason, file_name};
+use crate::config::{Holds, WorkReason, file_name, is_under};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
 use crate::memory::label::{ItemState, STATUS, numbers_in};
@@ -136,6 +136,13 @@ impl Units {
 
     pub fn files_of(&self, name: &str) -> &[String] {
         self.0.get(name).map_or(&[], |unit| &unit.files)
+    }
+
+    /// Whether units have files in `folder`, and none has any outside it.
+    pub fn keep_to(&self, folder: &str) -> bool {
+        let is_inside = |file: &String| is_under(file, folder);
+        let mut there = self.0.values().filter(|unit| unit.files.iter().any(is_inside)).peekable();
+        there.peek().is_some() && there.all(|unit| unit.files.iter().all(is_inside))
     }
 
     /// The unit of that name or folder, or else those whose names start so.

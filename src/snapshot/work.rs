@@ -1,5 +1,6 @@
 //! Choosing the active unit of work.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use bstr::ByteSlice;
 use super::Snapshot;
 use super::layout::{self, Pointer};
 use super::units::Units;
-use crate::config::{Work, WorkReason, file_name, is_under};
+use crate::config::{Work, WorkReason, file_name, folder_called, is_under};
 use crate::error::fail;
 use crate::memory::entry::{Event, Field};
 use crate::memory::log::Log;
@@ -76,9 +77,10 @@ impl Snapshot<'_> {
         let Some(ChosenWork { name, reason, near }) = chosen else { return Ok(self) };
         let others = units.open().filter(|other| *other != name).map(str::to_owned).collect();
         let mut files = units.files_of(&name).to_vec();
-        let folder = nearest_namesake(&name, &files, &near);
+        let folder = self.nearest_namesake(&name, &files, &near);
         files.retain(|file| folder.as_ref().is_none_or(|folder| is_under(file, folder)));
-        let config = self.config.resolved_for(Work { name, reason, others, folder }, &files);
+        let work = Work { name, reason, others, folder };
+        let config = self.config.resolved_for(work, &files, &|folder| units.keep_to(folder));
         Ok(self.with_config(Rc::new(config)))
     }
 
@@ -163,6 +165,30 @@ impl Snapshot<'_> {
         }))
     }
 
+    /// If `files` lie in several folders called `name`, the one that has most of its path in common with `near`.
+    /// Of two that are as near and have a file of one name, it is the one that changed last.
+    fn nearest_namesake(&self, name: &str, files: &[String], near: &str) -> Option<String> {
+        let folders =
+            BTreeSet::from_iter(files.iter().filter_map(|file| folder_called(file, name)));
+        if folders.len() < 2 {
+            return None;
+        }
+        let own_files = |folder| files.iter().filter(move |file| is_under(file, folder));
+        let names = BTreeSet::from_iter(files.iter().map(|file| file_name(file)));
+        let rank = |folder| {
+            let shared = str::split(folder, '/')
+                .zip(near.split('/'))
+                .take_while(|(one, other)| one == other);
+            let ages = own_files(folder).filter(|_| names.len() < files.len());
+            let age = ages.map(|file| self.work_since(file).unwrap_or_default().commits).min();
+            (shared.count(), Reverse(age))
+        };
+        let mut ranked: Vec<_> = folders.into_iter().map(|folder| (rank(folder), folder)).collect();
+        ranked.sort();
+        let [.., (second, _), (first, folder)] = ranked[..] else { return None };
+        (first > second).then(|| folder.to_owned())
+    }
+
     /// The unit of the plan that this branch's `start` entry names.
     fn work_of_attempt(&self) -> Option<ChosenWork> {
         let branch = self.branch.as_deref()?;
@@ -218,19 +244,6 @@ fn units_near<'a>(mut folder: &'a str, units: &'a Units) -> (&'a str, BTreeSet<&
         }
         folder = folder.rsplit_once('/').map_or("", |(above, _)| above);
     }
-}
-
-/// If `files` lie in several folders called `name`, the one that has most of its path in common with `near`.
-fn nearest_namesake(name: &str, files: &[String], near: &str) -> Option<String> {
-    let part = format!("/{name}/");
-    let folders = files.iter().filter_map(|file| Some(&file[..file.find(&part)? + part.len() - 1]));
-    let shared = |folder: &&str| {
-        folder.split('/').zip(near.split('/')).take_while(|(one, other)| one == other).count()
-    };
-    let mut folders = Vec::from_iter(BTreeSet::from_iter(folders));
-    folders.sort_by_key(shared);
-    let [.., second, first] = &folders[..] else { return None };
-    (shared(first) > shared(second)).then(|| first.to_string())
 }
 
 /// The one of `names` that `branch` is named after: `feat/bell` names `002-bell`, and so does `002-ring`.

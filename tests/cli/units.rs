@@ -168,3 +168,49 @@ fn an_attempt_on_a_list_leaves_out_no_task_that_is_in_no_phase() {
     run(&repo);
     repo.resume().says("2 of 2 steps done");
 }
+
+#[test]
+fn no_folder_is_made_up_for_a_package_that_lies_elsewhere() {
+    let stories = r#"{"userStories": [{"id": "US-1", "title": "Dial", "passes": false}]}"#;
+    let repo = guarded(&[
+        ("apps/web/prd.json", stories),
+        ("apps/web/progress.txt", "## 2026-01-01\n- Began\n"),
+        ("packages/ui/prd.json", stories),
+    ]);
+    repo.sh("cd packages/ui && git scratch task done US-1 --evidence drawn").ok();
+    repo.sh("git status --short").says("packages/ui/progress.txt").omits("apps");
+    repo.sh("cd packages/ui && git scratch log show").says("drawn");
+}
+
+#[test]
+fn of_two_packages_with_one_name_the_last_to_change_is_meant() {
+    let repo = guarded(&[
+        ("apps/web/tasks/todo.md", "- [ ] Draw\n"),
+        ("packages/web/tasks/todo.md", "- [ ] Ring\n"),
+    ]);
+    repo.sh("echo '- [ ] Paint' >> packages/web/tasks/todo.md && git commit -qam Paint").ok();
+    repo.scratch(&["task", "next"]).says("Ring");
+}
+
+#[test]
+fn a_lesson_in_the_scratchpad_of_another_package_is_not_missed() {
+    let pad = "# Project Status Board\n- [ ] Draw\n\n# Lessons\n- Use pnpm\n";
+    let repo =
+        guarded(&[("apps/a/.cursor/scratchpad.md", pad), ("apps/b/.cursor/scratchpad.md", pad)]);
+    repo.sh("git scratch lesson add 'Run make' --source user --work a && git commit -qam Learn")
+        .ok();
+    repo.sh("cd apps/b && git scratch repair").says("Nothing to repair");
+}
+
+#[test]
+fn a_second_init_keeps_the_guard_of_a_file_on_another_branch() {
+    let repo = guarded(&[("README.md", "An oven.\n")]);
+    repo.sh("git switch -qc side && git scratch task init Bake && git add . && git commit -qm Bake && git switch -q main").ok();
+    repo.write(SPEC_KIT[1].0, SPEC_KIT[1].1);
+    repo.scratch(&["init"]).ok();
+    let config = repo.read(".scratch.toml");
+    assert!(
+        config.contains("\"TASKS.md\"") && config.contains("specs/{work}/tasks.md"),
+        "{config}"
+    );
+}

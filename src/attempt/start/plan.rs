@@ -227,9 +227,14 @@ pub(super) fn choose(
     Ok(PlanChoice { plan: Some(plan), ..choice })
 }
 
-/// A warning for each other file of the plan's unit that has edits, since a new worktree gets only the plan's.
+/// A warning for each file of the plan's unit that has edits. A new worktree gets a copy of only the plan's.
 fn left_in_this_work_tree(notes: &Snapshot<'_>, plan: &str) -> Result<Vec<String>> {
     let (config, mut warnings) = (&notes.config, Vec::new());
+    if notes.is_edited(plan)? && !notes.repo.is_ignored(plan)? {
+        warnings.push(format!(
+            "{plan} stays here uncommitted too; take that copy away before you merge the attempt"
+        ));
+    }
     let Some(unit) = config.work_of(plan) else { return Ok(warnings) };
     for path in notes.files_on_disk(Select {
         folder: &|folder| is_under(plan, folder),

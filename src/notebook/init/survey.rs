@@ -139,7 +139,10 @@ impl Survey {
             for (holds, path, _) in config.tables() {
                 let is_unused = !path.is_per_work()
                     && notes.current(path)?.is_none()
-                    && (holds != Holds::Log || may_follow_log(notes, path, &places)?);
+                    && match holds {
+                        Holds::Log => may_follow_log(notes, path, &places)?,
+                        _ => !is_on_another_branch(notes, path)?,
+                    };
                 let overrules = places.iter().any(|place| {
                     place.holds.contains(&holds)
                         && place.files.iter().any(|file| config.guarding(file).is_some())
@@ -237,4 +240,16 @@ fn require_settled_as(config: &Config, options: &InitOptions) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Whether an attempt or another branch has a file at `path`, which would lose its guard with its table.
+fn is_on_another_branch(notes: &Snapshot<'_>, path: &str) -> Result<bool> {
+    for (_, tip) in notes.repo.refs("refs/heads/")? {
+        // What a merged branch had was taken away since.
+        let is_merged = || notes.commit.map_or(Ok(false), |head| notes.repo.is_ancestor(tip, head));
+        if notes.at(tip)?.has(path)? && !is_merged()? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

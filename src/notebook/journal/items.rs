@@ -39,7 +39,8 @@ pub fn is_task_list(config: &Config, path: &str) -> bool {
 pub fn read(config: &Config, path: &str, bytes: &[u8]) -> Vec<JournalItem> {
     let is_copy_of = |live: &str| is_named_after(path, live) && config.is_archive(path);
     let mut items = Vec::new();
-    let is_of_a_unit = config.job_in_work(path).is_some_and(|job| job.1 == Some(Holds::Lessons));
+    let is_of_a_unit =
+        config.work_of(path).is_some() && config.holds(path).contains(&Holds::Lessons);
     if path == &*config.lessons.path || is_of_a_unit || is_copy_of(&config.lessons.path) {
         items.extend(in_scratchpad(bytes));
     }
