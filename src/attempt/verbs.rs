@@ -75,7 +75,7 @@ pub fn change_item(
     let status = notebook.repo.meanwhile(Repo::status);
     let state = State::here(notebook)?;
     let item = state.require_item(kind, id)?;
-    state.require_clear_unit(item)?;
+    state.require_clear_unit(item, matches!(verb, Verb::Reopen(_)))?;
     let added = apply(notebook, &state, item, verb, status)?;
     let after = State::here(notebook)?;
     let items = after.items(kind);
@@ -159,7 +159,7 @@ fn write_on_task(
 pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Result<WorkItem> {
     let state = State::here(notebook)?;
     let task = state.require_item(ItemKind::Task, id)?;
-    state.require_clear_unit(task)?;
+    state.require_clear_unit(task, false)?;
     let new = remark.is_none().then_some(ItemState::Doing);
     let (id, list) = (&task.id, state.list_of(task));
     let path = list.map_or(&*notebook.config.tasks.path, |list| &list.path);
@@ -197,13 +197,15 @@ pub fn add_task(notebook: &Notebook, mut new: NewTask) -> Result<WorkItem> {
 
 impl State<'_> {
     /// Closing a unit's last item makes another unit the active one, where `item` may only share its id.
-    /// The item that is next there is taken to be meant.
-    fn require_clear_unit(&self, item: &WorkItem) -> Result<()> {
+    /// The item that is next there is taken to be meant. Once the closing is committed, only a reopening is in doubt.
+    fn require_clear_unit(&self, item: &WorkItem, is_reopened: bool) -> Result<()> {
         let is_next = self.next_of(item.kind).is_some_and(|next| next.id == item.id);
         let Some(active) = self.notes.config.work().filter(|_| !is_next) else { return Ok(()) };
         let Some(finished) = self.notes.work_just_finished()? else { return Ok(()) };
         let there = State::read(self.notes.clone().for_work(Some(&finished))?)?;
-        if there.item(item.kind, &item.name()).is_some_and(WorkItem::is_closed) {
+        if there.item(item.kind, &item.name()).is_some_and(WorkItem::is_closed)
+            && (is_reopened && item.is_closed() || there.notes.has_edited_items()?)
+        {
             let (item, active) = (item.kind_and_name(), &active.name);
             fail!(
                 "{item} may be that of {finished}, which changed last, or that of {active}, which has open work";

@@ -80,10 +80,7 @@ impl Notebook {
         let notes = notebook.notes()?;
         let Some(finished) = notes.work_just_finished()? else { return Ok(notebook) };
         let there = notes.for_work(Some(&finished))?;
-        let Config { plan, tasks, .. } = &*there.config;
-        let is_fresh = |path: &str| anyhow::Ok(there.has(path)? && there.is_edited(path)?);
-        let config =
-            (is_fresh(&tasks.path)? || is_fresh(&plan.path)?).then(|| there.config.clone());
+        let config = there.has_edited_items()?.then_some(there.config);
         Ok(Self { config: config.unwrap_or(notebook.config), ..notebook })
     }
 

@@ -139,6 +139,12 @@ impl Snapshot<'_> {
         Ok(units.changed_after(&active.name).map(str::to_owned))
     }
 
+    /// Whether the unit's plan or task list has changes that are not committed.
+    pub fn has_edited_items(&self) -> Result<bool> {
+        let is_edited = |path: &str| anyhow::Ok(self.has(path)? && self.is_edited(path)?);
+        Ok(is_edited(&self.config.tasks.path)? || is_edited(&self.config.plan.path)?)
+    }
+
     fn choose(&self, units: &Units) -> Result<Option<ChosenWork>> {
         if let Some(chosen) = self.work_of_attempt().filter(|chosen| units.has(&chosen.name)) {
             return Ok(Some(chosen));

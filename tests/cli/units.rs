@@ -97,6 +97,8 @@ fn an_id_of_the_unit_that_was_just_finished_needs_its_unit_unless_it_is_next() {
     repo.sh("for id in 1.1 1.2; do git scratch task done $id --evidence ran; done").ok();
     repo.scratch(&["task", "done", "1.2", "--evidence", "again"]).exits(2).says("--work bell");
     repo.scratch(&["task", "note", "1.2", "It rings"]).exits(2).says("--work dial");
+    repo.commit("Cast the bell").ok();
+    repo.scratch(&["task", "note", "1.2", "It turns"]).ok();
     repo.sh("for id in 1.1 1.2; do git scratch task done $id --evidence ran; done").ok();
     assert!(!repo.read("openspec/changes/dial/tasks.md").contains("[ ]"));
 }
