@@ -88,3 +88,11 @@ fn a_footer_and_a_board_hold_no_lessons() {
         repo.scratch(&["lesson", "list"]).says("Use pnpm").omits("Update");
     }
 }
+
+#[test]
+fn a_lesson_that_stands_twice_and_is_wrapped_once_can_be_retired() {
+    let repo =
+        guarded(&[("AGENT_SCRATCHPAD.md", "- Ring the\n  bell\nnow\n- Ring the bell\nnow\n")]);
+    let id = "$(git scratch lesson list | awk '/Ring/ { print $1; exit }')";
+    repo.sh(&format!("git scratch lesson retire {id} -m silent && git commit -qam Retire")).ok();
+}

@@ -10,7 +10,7 @@ use crate::config::Role;
 use crate::guard::finding::{Harm, Quote};
 use crate::memory::blocks::surplus;
 use crate::memory::growth;
-use crate::memory::reading::significant;
+use crate::memory::reading::{Comparison, significant};
 use crate::memory::tally::Tally;
 use crate::memory::text::{Line, joined};
 
@@ -45,6 +45,11 @@ pub fn judge(case: &Case<'_>, file: &File<'_>) -> Result<Option<Harm>> {
         // Counting lines would miss that a merge kept two entries' common ending only once.
         let is_merged_log = file.is_merged() && file.role == Role::Log;
         return if is_merged_log { append_only::judge_new_entries(case, file) } else { Ok(None) };
+    }
+    // Two spellings of one text are read as one, so a line may seem lost that only its twin had.
+    let by_letter = File { comparison: Comparison::ByLetter, ..file.clone() };
+    if file.comparison == Comparison::ByMeaning && judge(case, &by_letter)?.is_none() {
+        return Ok(None);
     }
     let new = sides[0].reading.read(significant(&file.new));
     let added = sides.iter().fold(new, |new, side| surplus(&new, &side.old));
