@@ -8,6 +8,12 @@ pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }
 
+/// Whether `range` holds one of `places`, which are sorted.
+pub fn holds_any(range: &Range<usize>, places: &[usize]) -> bool {
+    let next = places.get(places.partition_point(|place| *place < range.start));
+    next.is_some_and(|next| range.contains(next))
+}
+
 /// Whether `range` touches any of `others`, which are in order and apart.
 pub fn touches(range: &Range<usize>, others: &[Range<usize>]) -> bool {
     let first = others.partition_point(|other| other.end <= range.start);

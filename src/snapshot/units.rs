@@ -139,7 +139,7 @@ impl Units {
     }
 
     /// Whether units have files in `folder`, and none has any outside it.
-    pub fn keep_to(&self, folder: &str) -> bool {
+    pub fn are_confined_to(&self, folder: &str) -> bool {
         let is_inside = |file: &String| is_under(file, folder);
         let mut there = self.0.values().filter(|unit| unit.files.iter().any(is_inside)).peekable();
         there.peek().is_some() && there.all(|unit| unit.files.iter().all(is_inside))

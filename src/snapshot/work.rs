@@ -80,7 +80,8 @@ impl Snapshot<'_> {
         let folder = self.nearest_namesake(&name, &files, &near);
         files.retain(|file| folder.as_ref().is_none_or(|folder| is_under(file, folder)));
         let work = Work { name, reason, others, folder };
-        let config = self.config.resolved_for(work, &files, &|folder| units.keep_to(folder));
+        let config =
+            self.config.resolved_for(work, &files, &|folder| units.are_confined_to(folder));
         Ok(self.with_config(Rc::new(config)))
     }
 

@@ -86,8 +86,9 @@ pub fn scores<'o, 'a>(outline: &'o Outline<'a>, steps: &[&'o Node<'a>]) -> Vec<S
         rows.filter_map(|row| Some((phase_of_row(outline, row)?, row))).collect();
     let score = |step: &&'o Node<'a>| {
         let name = name(step).filter(|_| step.level().is_some());
-        let row = number_and_title(step.text).and_then(|name| rows.get(&name)).copied();
-        Score { step, overview: name.and_then(|name| overview.get(&name).copied()), row }
+        let overview = name.and_then(|name| overview.get(&name).copied());
+        let row = overview.and_then(|_| rows.get(&number_and_title(step.text)?)).copied();
+        Score { step, overview, row }
     };
     steps.iter().map(score).collect()
 }

@@ -7,7 +7,8 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::edit::{cell, item};
-use super::find::{TASK_COLUMN, label};
+use super::find::label;
+use super::phases::phase_number;
 use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm, TaskSpan};
 use crate::error::fail;
 use crate::memory::canon::is_canon_heading;
@@ -321,8 +322,7 @@ impl Queue<'_> {
             TaskForm::Heading(level) => {
                 // Among phases that serve as tasks, a box would hide them all.
                 let first_line = last.text.lines().next().unwrap_or_default().as_bytes();
-                let is_phase = Label::with_unit(first_line)
-                    .is_some_and(|own| !TASK_COLUMN.name(own.unit.as_bytes()));
+                let is_phase = phase_number(first_line).is_some();
                 let unit =
                     first_line.fields_with(|c| !c.is_alphabetic()).next().filter(|_| is_phase);
                 let lead = unit.map_or("[ ]".into(), decode);

@@ -9,7 +9,7 @@ use super::{Mark, Note, Notes, Queue};
 use crate::error::fail;
 use crate::memory::blocks::surplus;
 use crate::memory::canon;
-use crate::memory::cut::without;
+use crate::memory::cut::{holds_any, without};
 use crate::memory::items::{WorkItem, has_parts_left, wholes};
 use crate::memory::label::ItemState;
 use crate::memory::markdown::{item_body, with_names_as_code};
@@ -111,14 +111,9 @@ impl Queue<'_> {
                 left.push(range.start);
             }
         }
-        let holds = |starts: &[usize], range: &std::ops::Range<usize>| {
-            starts
-                .get(starts.partition_point(|start| *start < range.start))
-                .is_some_and(|start| range.contains(start))
-        };
         let phases =
             self.phases.iter().filter(|phase| !phase.is_frame).map(|phase| phase.range.clone());
-        cuts.extend(phases.filter(|range| holds(&finished, range) && !holds(&left, range)));
+        cuts.extend(phases.filter(|range| holds_any(range, &finished) && !holds_any(range, &left)));
         self.keeping_canon(without(self.bytes, cuts, &self.canon))
     }
 

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::phases::phase_number;
 use super::{Columns, Mark};
 use crate::memory::boxes::TypedBox;
+use crate::memory::cut::holds_any;
 use crate::memory::label::{DEPENDS, ItemState, Label, Names, STATUS, says_none, words};
 use crate::memory::markdown::after_space;
 use crate::memory::outline::{BOLD_LEVEL, LineKind, Node, Outline};
@@ -104,11 +105,8 @@ fn bullets_to_do<'o, 'a>(
     others: &[Found<'o, 'a>],
 ) -> Vec<Found<'o, 'a>> {
     let starts: Vec<_> = others.iter().map(|other| other.node.line.start).collect();
-    let has_task = |heading: &Node<'_>| {
-        let next = starts.get(starts.partition_point(|start| *start < heading.line.start));
-        next.is_some_and(|next| heading.range.contains(next))
-    };
-    let is_list = |heading: &&Node<'_>| TO_DO.name(head(heading.text)) && !has_task(heading);
+    let is_list =
+        |heading: &&Node<'_>| TO_DO.name(head(heading.text)) && !holds_any(&heading.range, &starts);
     let is_in_a_task = |node: &Node<'_>| starts.binary_search(&node.line.start).is_ok();
     let lists = outline.headings().filter(|heading| heading.level() < Some(BOLD_LEVEL));
     let lists = lists.filter(is_list).filter(|heading| !outline.above(heading).any(is_in_a_task));
@@ -132,7 +130,7 @@ fn names_of(node: &Node<'_>) -> impl Iterator<Item = String> {
 
 /// The headings such as "Stage 2", if one of them has a state.
 pub fn phases_as_tasks<'o, 'a>(outline: &Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o, 'a>> {
-    let is_phase = |node: &&&Node<'_>| node.level().is_some() && phase_number(node).is_some();
+    let is_phase = |node: &&&Node<'_>| node.level().is_some() && phase_number(node.text).is_some();
     let level = live.iter().filter(is_phase).map(|node| node.level()).min();
     let phases = live.iter().filter(is_phase).filter(|node| Some(node.level()) == level);
     let (mut found, mut has_state) = (Vec::new(), false);
@@ -196,7 +194,7 @@ fn mark_in(node: &Node<'_>, text: &[u8]) -> Mark {
 }
 
 fn heading<'o, 'a>(outline: &Outline<'a>, node: &'o Node<'a>) -> Option<Found<'o, 'a>> {
-    if outline.is_title(node) || phase_number(node).is_some() {
+    if outline.is_title(node) || phase_number(node.text).is_some() {
         return None;
     }
     let stated = status_below(outline, node).filter(|_| !OVERVIEW.name(head(node.text)));

@@ -47,16 +47,16 @@ pub fn put_leftovers_last(bytes: &[u8], items: &mut [WorkItem]) {
         let is_passed_by = ticks.get(&item.line).is_some_and(|from| *from > last_line)
             || closed_in_parts[at]
             || last_begun > last_line && is_phase_check(item);
-        let own_rank = match state_told(&item.title) {
-            Some(ItemState::Doing) => Some(IN_HAND),
-            Some(ItemState::Done) => Some(PASSED_BY),
-            _ => section_ranks.get(node).copied().flatten(),
-        };
         if item.line < start {
             Some(LEFTOVER)
         } else if item.state != ItemState::Open || item.priority.is_some_and(|own| own != MEDIUM) {
             None
         } else {
+            let own_rank = match state_told(&item.title) {
+                Some(ItemState::Doing) => Some(IN_HAND),
+                Some(ItemState::Done) => Some(PASSED_BY),
+                _ => section_ranks.get(node).copied().flatten(),
+            };
             let rank = own_rank.or(is_passed_by.then_some(PASSED_BY));
             rank.filter(|rank| *rank == IN_HAND || !item.text.contains("reopened:"))
         }

@@ -32,7 +32,8 @@ pub fn read<'a>(
         .copied()
         .filter(|node| node.level().is_some() && is_task(node).is_err())
         .collect();
-    named.retain(|heading| phase_number(heading).is_some() || exit(outline, heading).is_some());
+    named
+        .retain(|heading| phase_number(heading.text).is_some() || exit(outline, heading).is_some());
     let is_named = |node: &&Node<'_>| named.binary_search_by_key(&node.index, |n| n.index).is_ok();
     let homes: Vec<_> = found
         .iter()
@@ -52,9 +53,9 @@ pub fn read<'a>(
     (phases, homes.into_iter().map(|home| headings.binary_search(&home?).ok()).collect())
 }
 
-pub fn phase_number(heading: &Node<'_>) -> Option<String> {
-    let label = Label::parse(heading.text)?;
-    (!label.unit.is_empty() && !TASK_COLUMN.name(label.unit.as_bytes())).then_some(label.id)
+pub fn phase_number(title: &[u8]) -> Option<String> {
+    let label = Label::with_unit(title)?;
+    (!TASK_COLUMN.name(label.unit.as_bytes())).then_some(label.id)
 }
 
 fn exit(outline: &Outline<'_>, heading: &Node<'_>) -> Option<String> {
@@ -80,7 +81,7 @@ fn exit(outline: &Outline<'_>, heading: &Node<'_>) -> Option<String> {
 }
 
 fn phase(outline: &Outline<'_>, heading: &Node<'_>) -> Phase {
-    let number = phase_number(heading);
+    let number = phase_number(heading.text);
     Phase {
         title: clip(&plain(heading.text), PHASE_TITLE_BYTES),
         exit: exit(outline, heading),

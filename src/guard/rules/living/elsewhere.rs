@@ -105,10 +105,10 @@ pub fn is_of_past_phase(case: &Case<'_>, file: &File<'_>) -> Result<bool> {
         let (folder, file) = (&|at: &str| is_within(top, at), &|at: &str| is_under(at, top));
         case.change.new.list(Select { folder, file })
     };
-    if !files_in(phase)?.is_empty() {
+    let (number, name) = file_name(phase).split_once('-').unwrap_or_default();
+    if name.is_empty() || !files_in(phase)?.is_empty() {
         return Ok(false);
     }
-    let (number, name) = file_name(phase).split_once('-').unwrap_or_default();
     // Numbers may start again with each milestone, so the name has to fit too. The folder may cut it short.
     let is_it = |label: Label| {
         let [title, name] =
@@ -120,7 +120,7 @@ pub fn is_of_past_phase(case: &Case<'_>, file: &File<'_>) -> Result<bool> {
         let roadmap = case.change.new.get(path)?.unwrap_or_default();
         let lines = roadmap.lines().filter(|line| line.contains_str(&mention));
         if lines.filter_map(|line| Label::with_unit(unmarked(line))).any(is_it) {
-            return Ok(!name.is_empty());
+            return Ok(true);
         }
     }
     Ok(false)
