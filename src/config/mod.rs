@@ -16,7 +16,7 @@ pub use archive::{is_named_after, stem_and_extension};
 pub use notes::{Holds, NoteFile};
 pub use path::{Glob, RepoPath, WORK, beside, file_name, folder_of, is_under, is_within};
 pub use policy::{FixedText, Policy};
-pub use work::{Work, WorkReason, folder_called};
+pub use work::{Package, Work, WorkReason, folder_called};
 
 use crate::error::{fail, refuse};
 

@@ -76,7 +76,9 @@ impl Config {
 
     /// Whether a walk has to enter `folder` to find the files of [`Self::notes_among`].
     pub fn may_hold_notes_in(&self, folder: &str) -> bool {
-        let active = self.work().map(|work| &*work.name);
+        let is_active = |name: &str| {
+            self.work().is_some_and(|work| work.name == name || work.owns(name, folder))
+        };
         let mut guards = self.guard.iter().filter(|guard| guard.holds.is_some());
         self.tables()
             .iter()
@@ -84,7 +86,7 @@ impl Config {
             .any(|(_, path, _)| is_under(path, folder))
             || guards.any(|guard| {
                 guard.path.may_match_in(folder)
-                    && guard.path.name_at_work(folder).is_none_or(|name| Some(name) == active)
+                    && guard.path.name_at_work(folder).is_none_or(is_active)
             })
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Config, Holds, RepoPath, WORK, folder_of, is_within};
+use super::{Config, Holds, RepoPath, WORK, file_name, folder_of, is_within};
 use crate::error::refuse;
 
 /// The active unit of work.
@@ -19,12 +19,32 @@ pub struct Work {
     /// Its own folder, where another package has a unit of the same name.
     #[serde(skip)]
     pub folder: Option<String>,
+    #[serde(skip)]
+    pub package: Option<Package>,
+}
+
+/// A unit whose folder holds the active one. Its notes are read too.
+#[derive(Clone, Debug)]
+pub struct Package {
+    pub folder: String,
+    pub files: Vec<String>,
+    /// The user stands in its folder, or named a path in it.
+    pub is_chosen: bool,
+}
+
+/// The unit that one of the four tables is resolved for.
+struct Owner<'a> {
+    name: &'a str,
+    files: &'a [String],
+    is_chosen: bool,
 }
 
 impl Work {
-    /// Whether it is the unit `name` to which the file or the folder at `path` belongs.
+    /// Whether it, or its package, is the unit `name` to which the file or the folder at `path` belongs.
     pub(super) fn owns(&self, name: &str, path: &str) -> bool {
-        self.name == name && self.folder.as_ref().is_none_or(|folder| is_within(path, folder))
+        let is_its_folder = |folder: &str| file_name(folder) == name && is_within(path, folder);
+        self.name == name && self.folder.as_deref().is_none_or(is_its_folder)
+            || self.package.as_ref().is_some_and(|package| is_its_folder(&package.folder))
     }
 }
 
@@ -153,26 +173,24 @@ impl Config {
     ) -> Self {
         let written = self.as_written();
         let mut config = written.clone();
-        let is_chosen = matches!(work.reason, WorkReason::Asked | WorkReason::Folder);
         for (holds, pattern, policy) in written.tables() {
-            let usual = pattern.for_work(&work.name);
+            let Owner { name, files, is_chosen } = written.owner_of(holds, pattern, &work, files);
+            let usual = pattern.for_work(name);
             let gives_way =
                 (is_chosen || pattern.is_per_work()) && !files.iter().any(|file| **file == *usual);
-            let does_the_job =
-                |file: &&String| written.job_in_work(file).is_some_and(|job| job.1 == Some(holds));
-            let own = match files.iter().find(does_the_job) {
+            let own = match written.file_for(holds, files) {
                 _ if !gives_way => None,
                 Some(file) => Some(RepoPath::known(file)),
                 None if pattern.is_per_work() && !is_beside(&usual, files) => {
-                    written.place_beside(files, holds, &work.name)
+                    written.place_beside(files, holds, name)
                 }
                 None => None,
             };
             match own.and_then(|path| Some((written.guarding(&path)?, path))) {
                 Some(((_, policy), path)) => config.set_table(holds, path, policy),
                 None => {
-                    let inside = gives_way
-                        .then(|| in_own_folder(pattern, &work.name, files, is_for_other_work));
+                    let inside =
+                        gives_way.then(|| in_own_folder(pattern, name, files, is_for_other_work));
                     config.set_table(holds, inside.flatten().unwrap_or(usual), policy);
                 }
             }
@@ -180,10 +198,40 @@ impl Config {
         Self { resolved: Some((work, Rc::new(written.clone()))), ..config }
     }
 
+    /// A job for which `work` has none of its `files` falls to its package, unless `pattern` is for units of its own kind.
+    fn owner_of<'a>(
+        &self,
+        holds: Holds,
+        pattern: &RepoPath,
+        work: &'a Work,
+        files: &'a [String],
+    ) -> Owner<'a> {
+        let depth = |path: &str| path.matches('/').count();
+        let is_for_packages = |package: &Package| match pattern.split_once(&format!("{WORK}/")) {
+            Some((parent, _)) => depth(parent) == depth(&package.folder),
+            None => !pattern.is_per_work(),
+        };
+        match &work.package {
+            Some(package) if is_for_packages(package) && self.file_for(holds, files).is_none() => {
+                let Package { folder, files, is_chosen } = package;
+                Owner { name: file_name(folder), files, is_chosen: *is_chosen }
+            }
+            _ => {
+                let is_chosen = matches!(work.reason, WorkReason::Asked | WorkReason::Folder);
+                Owner { name: &work.name, files, is_chosen }
+            }
+        }
+    }
+
+    /// The first of a unit's `files` that `holds` that.
+    fn file_for<'f>(&self, holds: Holds, files: &'f [String]) -> Option<&'f String> {
+        files.iter().find(|file| self.job_in_work(file).is_some_and(|job| job.1 == Some(holds)))
+    }
+
     /// Where a guard would have the unit `name`, which has `files`, keep what `holds` names.
     fn place_beside(&self, files: &[String], holds: Holds, name: &str) -> Option<RepoPath> {
         let guards = self.guard.iter().filter(|guard| guard.holds == Some(holds));
-        let mut places = guards.filter_map(|guard| guard.path.file_for_work(name));
+        let mut places = guards.filter_map(|guard| guard.path.file_for_work(name, files.first()?));
         places.find(|place| is_beside(place, files))
     }
 }

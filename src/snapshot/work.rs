@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::Snapshot;
 use super::layout::{self, Pointer};
 use super::units::Units;
-use crate::config::{Work, WorkReason, file_name, folder_called, is_under};
+use crate::config::{Package, Work, WorkReason, file_name, folder_called, is_under, is_within};
 use crate::error::fail;
 use crate::memory::entry::{Event, Field};
 use crate::memory::log::Log;
@@ -79,7 +79,14 @@ impl Snapshot<'_> {
         let mut files = units.files_of(&name).to_vec();
         let folder = self.nearest_namesake(&name, &files, &near);
         files.retain(|file| folder.as_ref().is_none_or(|folder| is_under(file, folder)));
-        let work = Work { name, reason, others, folder };
+        let package = files
+            .first()
+            .and_then(|file| units.package_around(&name, file, &self.config))
+            .map(|(folder, files)| {
+                let is_chosen = reason == WorkReason::Asked || is_within(&near, folder);
+                Package { folder: folder.to_owned(), files, is_chosen }
+            });
+        let work = Work { name, reason, others, folder, package };
         let config =
             self.config.resolved_for(work, &files, &|folder| units.are_confined_to(folder));
         Ok(self.with_config(Rc::new(config)))
@@ -152,8 +159,11 @@ impl Snapshot<'_> {
         }
         let here = &*self.here();
         let (folder, mut names) = units_near(here, units);
+        let mere_packages = units.mere_packages(&self.config);
+        names.retain(|name| !mere_packages.contains(name));
         let is_own_folder = |name: &&str| folder.split('/').any(|part| part == *name);
-        let own = self.config.work_at(here).or_else(|| names.iter().copied().find(is_own_folder));
+        let own = self.config.work_at(here).filter(|name| !mere_packages.contains(name));
+        let own = own.or_else(|| names.iter().copied().find(is_own_folder));
         let singled_out = (own.zip(Some(WorkReason::Folder)))
             .or_else(|| self.pointed_at(folder, &names, units).zip(Some(WorkReason::Pointer)))
             .or_else(|| {

@@ -216,3 +216,36 @@ fn a_second_init_keeps_the_guard_of_a_file_on_another_branch() {
         "{config}"
     );
 }
+
+const WEB_FEATURE: [(&str, &str); 4] = [
+    ("apps/web/specs/001-login/spec.md", "# Feature Specification: Login\n"),
+    ("apps/web/specs/001-login/tasks.md", "- [x] T001 Draw the form\n- [ ] T002 Set the cookie\n"),
+    ("apps/web/.specify/memory/constitution.md", "# Constitution\n\n- Write the tests first\n"),
+    ("apps/web/PROGRESS.md", "## 2026-01-01\n- Chose the fonts\n"),
+];
+
+#[test]
+fn a_feature_has_the_rules_and_the_log_of_its_package() {
+    let repo = guarded(&WEB_FEATURE);
+    for place in [repo.at("."), repo.at("apps/web"), repo.at("apps/web/specs/001-login")] {
+        let prelude = place.scratch(&["resume"]);
+        prelude.says("Work: 001-login").says("# Next: task T002");
+        prelude.says("Write the tests first").says("Chose the fonts");
+        place.scratch(&["log", "add", "Tried it"]).says("Logged in apps/web/PROGRESS.md");
+    }
+}
+
+#[test]
+fn the_features_of_a_new_package_are_guarded_and_read_with_the_same_config() {
+    let repo = guarded(&WEB_FEATURE);
+    let list = "apps/api/specs/001-rate/tasks.md";
+    repo.write("apps/api/specs/001-rate/spec.md", "# Feature Specification: Rate limit\n");
+    repo.at("apps/api").scratch(&["task", "add", "Fill the bucket"]).ok();
+    assert!(repo.read(list).contains("Fill the bucket"));
+    repo.at("apps/api").scratch(&["log", "add", "Began"]).says("Logged in apps/api/PROGRESS.md");
+    repo.sh("git add . && git commit -qm Rate").ok();
+    repo.scratch(&["resume"]).says("Rate limit").says("Fill the bucket").omits("tests first");
+    repo.at("apps/web").scratch(&["resume"]).says("Set the cookie").omits("Fill the bucket");
+    repo.write(list, "");
+    repo.sh("git commit -qam Empty").refused().says("was emptied");
+}

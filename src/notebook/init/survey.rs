@@ -188,8 +188,9 @@ impl Survey {
                 others.entry(config.work_of(&path).map(str::to_owned)).or_default().push(note);
             }
         }
-        others.remove(&self.work.as_ref().map(|work| work.name.clone()));
-        self.notes.extend(others.into_values().rev().flatten());
+        let mut others: Vec<_> = others.into_values().rev().flatten().collect();
+        others.retain(|note| !self.notes.contains(note));
+        self.notes.extend(others);
         for NoteFile { path, .. } in &self.notes {
             let is_taken = self.takes_log && *path == *config.log.path;
             if !is_taken && !self.uncommitted.contains(path) && !notes.has(path)? {
