@@ -299,6 +299,9 @@ fn archive(json: bool) -> Result<()> {
     if archived.stays_local {
         out::warn(format!("git ignores {}, so other clones will not get it", archived.archive));
     }
+    for (old, new) in &archived.renamed {
+        out::warn(format!("task {old} now has the id {new}, since the list repeats its numbers"));
+    }
     if archived.lines > tasks.max_lines {
         out::warn(format!(
             "{} still has {} lines, over its max_lines of {}",
@@ -309,10 +312,11 @@ fn archive(json: bool) -> Result<()> {
         return out::json(&archived);
     }
     out::say(format!(
-        "Archived {} as {}; it keeps {}",
+        "Archived {} as {}; it keeps {} of {}",
         tasks.path,
         archived.archive,
-        count(archived.left, "task")
+        count(archived.left, "task"),
+        archived.left + archived.finished
     ));
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::git::{FileKind, Select, digest};
 use crate::guard::secrets;
 use crate::memory::canon;
 use crate::memory::entry::{Draft, Entry};
-use crate::memory::log::{EMPTY_LOG, Log, Order, is_dated_or_numbered};
+use crate::memory::log::{EMPTY_LOG, Log, Order, is_dated_or_numbered, is_ours, running};
 use crate::memory::passage::Topic;
 use crate::memory::tally::Tally;
 use crate::memory::text::reject_utf16;
@@ -96,6 +96,7 @@ impl Notebook {
         let log = self.notes()?.parse_log(&self.config.log.path, &bytes);
         let regions = canon::regions(&bytes);
         let is_working_file = self.config.log.policy.is_for_working_files();
+        let order = log.order;
         let entries = if is_working_file { sessions(&bytes, &log.entries) } else { log.entries };
         let old = entries[..entries.len().saturating_sub(keep)].iter().filter(|entry| {
             let next = regions.partition_point(|region| region.end <= entry.start);
@@ -117,7 +118,8 @@ impl Notebook {
         }
         // The archive comes first, so that a crash in between doubles entries and loses none.
         self.write_to_archive(&writer, &self.config.log.path, &path, &archived)?;
-        if let Err(error) = writer.write(&self.config.log.path, &without(&bytes, &moved)) {
+        let rest = running(order, without(&bytes, &moved));
+        if let Err(error) = writer.write(&self.config.log.path, &rest) {
             writer.remove(&path)?;
             self.drop_copy(&path);
             return Err(error);
@@ -147,7 +149,12 @@ impl Notebook {
 /// The `entries` of `bytes` without the undated sections that have a known name or frame the dated ones. A name that comes again
 /// belongs to the sessions, so each such section is joined to the entry above it.
 fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
-    let frame = frame_of(entries);
+    // A command's entry goes below a template's last sections, which still frame the others.
+    let theirs: Vec<_> = entries.iter().copied().filter(|entry| !is_ours(entry.heading)).collect();
+    let mut frame = Vec::new();
+    if entries.iter().filter(|entry| is_dated_or_numbered(entry)).count() > 1 {
+        frame = [frame_of(entries), frame_of(&theirs)].concat();
+    }
     let is_section = |entry: &Entry<'_>| {
         frame.contains(&entry.start)
             || !is_dated_or_numbered(entry) && Topic::of(entry.heading).is_some()
@@ -174,7 +181,7 @@ fn frame_of(entries: &[Entry<'_>]) -> Vec<usize> {
     in_order.sort_by_key(|entry| entry.start);
     let runs: Vec<_> = in_order.split(is_dated_or_numbered).collect();
     let uses: Tally<_> = entries.iter().map(|entry| entry.heading).collect();
-    let [top, _, .., bottom] = runs[..] else { return Vec::new() };
+    let [top, .., bottom] = runs[..] else { return Vec::new() };
     let few = [top, bottom].into_iter().filter(|run| run.len() <= MOST).flatten();
     few.filter(|entry| uses.count(entry.heading) == 1).map(|entry| entry.start).collect()
 }

@@ -23,6 +23,9 @@ pub struct ArchivedTasks {
     /// Whether git ignores the copy, though not the list.
     #[serde(skip)]
     pub stays_local: bool,
+    /// The old and the new id of each task that was told from a finished namesake by its place.
+    #[serde(skip)]
+    pub renamed: Vec<(String, String)>,
 }
 
 /// The refusal to make a change that is for a tracker's own program to make.
@@ -177,13 +180,22 @@ impl Notebook {
         let stays_local = self.ignores_only_copy(path, &archive)?;
         self.write_to_archive(&writer, path, &archive, &old)?;
         writer.write(path, &bytes)?;
-        let left = Queue::parse(&bytes).tasks.len();
+        let rest = self.queue(path, &bytes).tasks;
+        let left = rest.len();
         Ok(ArchivedTasks {
             archive,
             finished: queue.tasks.len().saturating_sub(left),
             left,
             lines: lines(&bytes).count(),
             stays_local,
+            renamed: changed_ids(&queue.tasks, &rest),
         })
     }
+}
+
+/// The open tasks of `old` that have another id in `new`, which has them all.
+fn changed_ids(old: &[WorkItem], new: &[WorkItem]) -> Vec<(String, String)> {
+    let [old, new] = [old, new].map(|tasks| tasks.iter().filter(|task| !task.is_closed()));
+    let changed = old.zip(new).filter(|(was, is)| was.title == is.title && was.id != is.id);
+    changed.map(|(was, is)| (was.id.clone(), is.id.clone())).collect()
 }

@@ -203,7 +203,7 @@ fn a_step_may_have_its_status_under_a_heading() {
     let repo = with_notes(&[(".agent/plans/oven.md", &plan)]);
     assert_next(&repo, "Bell");
     repo.sh("git scratch init; git scratch step done 2 --evidence Rings").ok();
-    assert_eq!(repo.read(".agent/plans/oven.md"), plan.replace("Not started", "complete"));
+    assert_eq!(repo.read(".agent/plans/oven.md"), plan.replace("Not started", "Complete"));
 }
 
 #[test]

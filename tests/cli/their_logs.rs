@@ -96,3 +96,50 @@ fn a_lesson_that_stands_twice_and_is_wrapped_once_can_be_retired() {
     let id = "$(git scratch lesson list | awk '/Ring/ { print $1; exit }')";
     repo.sh(&format!("git scratch lesson retire {id} -m silent && git commit -qam Retire")).ok();
 }
+
+#[test]
+fn a_template_keeps_its_last_sections_after_a_command_has_written_below_them() {
+    let sections = "## Test Results\n- All pass\n\n## Error Log\n- None\n";
+    let repo = guarded(&[("PROGRESS.md", &format!("## 2026-03-01\n- Parser\n\n{sections}"))]);
+    repo.scratch(&["log", "add", "Printer"]).ok();
+    repo.scratch(&["log", "rotate", "--keep", "1"]).says("Moved 1 entry");
+    assert!(repo.read("PROGRESS.md").starts_with(sections));
+}
+
+#[test]
+fn a_log_that_runs_newest_first_still_does_when_one_entry_is_left() {
+    for keep in ["0", "1"] {
+        let repo = guarded(&[("PROGRESS.md", "# Log\n\n## 2026-03-02\nb\n\n## 2026-03-01\na\n")]);
+        repo.scratch(&["log", "rotate", "--keep", keep]).ok();
+        repo.sh("git add . && git commit -qm Rotate").ok();
+        repo.scratch(&["log", "add", "Earlier"]).ok();
+        repo.scratch(&["log", "add", "Later"]).ok();
+        let log = repo.read("PROGRESS.md");
+        assert!(log.find("Later") < log.find("Earlier"), "{log}");
+    }
+}
+
+#[test]
+fn an_underlined_label_is_a_part_of_its_entry() {
+    let [old, new] =
+        ["## Session 1\nDial.\n\nSummary:\n--------\nDrawn.\n\n", "## Session 2\nBell.\n"];
+    let repo = guarded(&[("claude-progress.txt", &format!("{old}{new}"))]);
+    repo.scratch(&["log", "rotate", "--keep", "1"]).says("Moved 1 entry");
+    assert_eq!(repo.read("claude-progress.txt"), new);
+}
+
+#[test]
+fn numbered_sessions_make_a_log_without_any_date() {
+    let repo = guarded(&[("PROGRESS.md", "## Iteration 2\n- Bell\n\n## Iteration 1\n- Dial\n")]);
+    repo.scratch(&["log", "show", "-n", "1"]).says("Bell").omits("Dial");
+    assert!(!repo.path("LOG.md").exists());
+}
+
+#[test]
+fn a_decision_with_headings_for_its_parts_is_one_lesson() {
+    let decision = "# Lessons\n\n## Use SQLite\n\n### Context\nOrders are few.\n\n### Rationale\n- No server\n";
+    let repo = guarded(&[(LESSONS, decision)]);
+    let list = repo.scratch(&["lesson", "list"]);
+    list.says("Use SQLite — Context: Orders are few. Rationale: No server");
+    assert_eq!(list.text().lines().count(), 1);
+}

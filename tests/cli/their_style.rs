@@ -370,3 +370,51 @@ fn a_new_phase_a_part_and_a_start_follow_the_habits_of_the_list() {
          ## Phase 2: Polish\n\n- [ ] T003 Shine\n"
     );
 }
+
+#[test]
+fn archiving_leaves_the_notes_around_a_finished_task() {
+    let notes = "## Challenges\n\n### 1. Rounding\n- Money stays in whole cents\n\n";
+    let done =
+        "### 2. Zones ✅\n- Use UTC\n\n## Export\nAs CSV.\n- [x] Write the rows of each order\n\n";
+    let open = "## Import\n- [ ] Read them\n";
+    let repo = guarded(&[("tasks/todo.md", &format!("# Todo\n\n{notes}{done}{open}"))]);
+    repo.scratch(&["task", "archive"]).says("it keeps 1 task of 3");
+    assert_eq!(repo.read("tasks/todo.md"), format!("# Todo\n\n{notes}{open}"));
+}
+
+#[test]
+fn archiving_names_the_ids_that_change() {
+    let list = "## Export\n- [x] 1. Write CSV\n\n## Import\n- [ ] 1. Read CSV\n";
+    let repo = guarded(&[("tasks/todo.md", list)]);
+    repo.scratch(&["task", "archive"]).says("task 1-2 now has the id 1");
+}
+
+#[test]
+fn headings_with_a_priority_are_tasks_and_stay_so_when_the_list_is_archived() {
+    let plan = "# Plan\n\n## Priority 1 — Dial ✅\n\n## Priority 2 — Bell\nCast it.\n";
+    let repo = guarded(&[("IMPLEMENTATION_PLAN.md", plan), ("PROMPT.md", "Build a timer.\n")]);
+    repo.scratch(&["task", "archive"]).ok();
+    repo.scratch(&["task", "next"]).says("Priority 2 — Bell");
+}
+
+#[test]
+fn a_new_task_copies_neither_a_priority_nor_the_suffix_of_a_repeated_id() {
+    for (list, id) in
+        [("- [ ] P2: Tidy\n- [ ] P3: Rename\n", "T1"), ("- [ ] A1: Tidy\n- [ ] A1: Rename\n", "A2")]
+    {
+        let repo = guarded(&[("tasks/todo.md", list)]);
+        repo.scratch(&["task", "add", "Ring"]).says(&format!("{id} Ring"));
+    }
+}
+
+#[test]
+fn a_status_is_written_in_the_words_of_the_other_steps() {
+    let plan = |last| {
+        format!(
+            "# Plan\n\n### Phase 1: A\n- **状态：** 已完成\n\n### Phase 2: B\n- **状态：** {last}\n"
+        )
+    };
+    let repo = guarded(&[("task_plan.md", &plan("进行中"))]);
+    repo.scratch(&["step", "done", "2", "--evidence", "tried"]).ok();
+    assert_eq!(repo.read("task_plan.md"), plan("已完成"));
+}

@@ -20,7 +20,7 @@ fn a_phase_is_closed_and_opened_wherever_the_roadmap_shows_it() {
     assert_eq!(repo.read(ROADMAP_PATH), done);
     repo.edit(ROADMAP_PATH, "In progress", "Complete");
     repo.scratch(&["step", "reopen", "1", "-m", "slow"]).ok().says("Step 1 is open");
-    assert!(repo.read(ROADMAP_PATH).contains("| 1. Auth | pending |"));
+    assert!(repo.read(ROADMAP_PATH).contains("| 1. Auth | Not started |"));
 }
 
 #[test]

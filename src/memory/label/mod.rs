@@ -56,6 +56,11 @@ pub struct Label {
 }
 
 impl Label {
+    /// Whether `id` would be read back as it is written.
+    pub fn is_id(id: &str) -> bool {
+        Self::parse(id.as_bytes()).is_some_and(|label| label.id == id)
+    }
+
     /// Like [`Self::parse`], for a label with a word before its id, such as `Task 3`.
     pub fn with_unit(text: &[u8]) -> Option<Self> {
         Self::parse(text).filter(|label| !label.unit.is_empty())

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::sections::{Purpose, holds_lessons, lessons_of_entry, stands_apart};
-use super::wording::{LessonField, Wording, on_one_line, split_ending, split_label, take_tag};
+use super::wording::{
+    DECISION_PARTS, LessonField, REASONS, Wording, on_one_line, split_ending, split_label, take_tag,
+};
 use super::{HandoffPart, Lesson, LessonForm, LessonSection, Mention, Scratchpad, Session, Source};
 use crate::memory::date::{WrittenDate, starts_with_stamp};
 use crate::memory::entry::Entry;
@@ -262,7 +264,9 @@ impl<'o, 'a> Reader<'o, 'a> {
             self.hand_over(setting, node.line.range());
         } else if !outline.is_title(node)
             && !RETAINED.name(node.text)
-            && (tells_one_lesson(&children, true) || is_numbered_lesson(outline, node))
+            && (tells_one_lesson(&children, true)
+                || is_numbered_lesson(outline, node)
+                || is_decision_record(node, &children))
         {
             let wording = Wording::read(node.text, outline.body(node));
             return self.add(wording, node, node.text, node.range.clone(), setting);
@@ -454,6 +458,14 @@ fn is_numbered_lesson(outline: &Outline<'_>, node: &Node<'_>) -> bool {
     (label.is_some_and(|(name, _)| ONE_LESSON.start(name))
         || (is_among_decisions && Label::parse(node.text).is_some()))
         && outline.children(node).all(|child| child.level().is_none_or(|l| l == BOLD_LEVEL))
+}
+
+/// Whether the headings under `node` are the parts of one decision, such as "Context" and "Rationale".
+fn is_decision_record(node: &Node<'_>, children: &[&Node<'_>]) -> bool {
+    let parts: Vec<_> = children.iter().filter(|child| child.level().is_some()).collect();
+    !DECISIONS.name(node.text)
+        && parts.iter().any(|part| REASONS.name(part.text))
+        && parts.iter().all(|part| REASONS.name(part.text) || DECISION_PARTS.name(part.text))
 }
 
 /// How many of `nodes` give the fields of one lesson. A field that comes again starts the next.

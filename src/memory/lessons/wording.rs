@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::Source;
 use crate::git::digest;
 use crate::memory::label::{Names, STATUS, without_bold, words};
-use crate::memory::markdown::Item;
+use crate::memory::markdown::{Heading, Item};
 use crate::memory::text::{decode, filled_lines, lines};
 
 /// How the remarks start with which a command closes a lesson.
@@ -19,6 +19,13 @@ const NOTHING: Names = Names(
 const EMPTY_PHRASES: Names = Names(
     "careful*|pay attention|pay more attention|double check|do better|try harder|be thorough|be more|be mindful|\
      mistakes|think first|think harder|good code|better code|best practices|keep in mind|take care|watch out|test more",
+);
+
+/// The headings under a decision that say why it was taken, and its other parts.
+pub const REASONS: Names =
+    Names("rationale|reasoning|reasons|reason|why|consequences|trade offs|tradeoffs");
+pub const DECISION_PARTS: Names = Names(
+    "status|date|context|problem|decision|options|options considered|alternatives|alternatives considered|impact|implications|implementation|references",
 );
 
 /// One line of a lesson that is told in several.
@@ -73,6 +80,10 @@ impl LessonField {
         let (name, _) = split_label(line)?;
         Self::named(name)
     }
+}
+
+fn names_a_part(title: &[u8]) -> bool {
+    LessonField::named(title).is_some() || REASONS.name(title) || DECISION_PARTS.name(title)
 }
 
 /// `**Name:** value` as its name and its value.
@@ -148,7 +159,13 @@ impl Wording {
         wording.is_struck = was_struck;
         wording.text = without_bold(wording.without_remarks(&head).as_bytes());
         for line in filled_lines(rest) {
-            wording.add(Item::parse(line.text).map_or(line.text.trim_ascii(), |item| item.text));
+            match (Item::parse(line.text), Heading::split(line.text)) {
+                (Some(item), _) => wording.add(item.text),
+                (_, Some((2.., title))) if names_a_part(title) => {
+                    wording.add(&[title.strip_suffix(b":").unwrap_or(title), b":"].concat());
+                }
+                _ => wording.add(line.text.trim_ascii()),
+            }
         }
         wording
     }

@@ -1,8 +1,8 @@
 //! A log as a list of entries.
 
+mod order;
 mod starts;
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -14,7 +14,10 @@ use super::markdown::{bullet, is_rule};
 use super::text::{filled_lines, insert_block};
 use crate::config::Policy;
 
-pub(super) use starts::{is_ours, names_entry, session_number};
+pub use order::Order;
+pub(super) use order::order;
+pub use starts::is_ours;
+pub(super) use starts::{names_entry, session_number};
 
 /// What `init` writes. It holds no entry, so it may be replaced.
 pub const EMPTY_LOG: &str = "# Log\n";
@@ -28,20 +31,6 @@ const STANDING: Names = Names(
 const DATE: Names = Names(
     "date|time|timestamp|when|started|completed|datum|fecha|data|дата|日期|时间|日付|日時|날짜",
 );
-const NEWEST_FIRST: Names = Names(
-    "newest first|newest at the top|newest on top|newest entr*|latest first|most recent first|reverse chronological",
-);
-/// This many entries at each end tell which way a log runs.
-const SAMPLED: usize = 50;
-/// So many entries in a row with falling dates were written on top, and not dated wrongly.
-const WRITTEN_ON_TOP: usize = 5;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    OldestFirst,
-    NewestFirst,
-}
-
 pub struct Log<'a> {
     bytes: &'a [u8],
     /// Oldest first, whichever way the file runs. Together they reach to the end of the file.
@@ -80,23 +69,7 @@ impl<'a> Log<'a> {
             advice = 0;
         }
         let standing = entries.drain(..advice).map(|section| section.range()).collect();
-        let mut order =
-            if entries.is_empty() { Order::OldestFirst } else { order(bytes, &entries) };
-        if order == Order::NewestFirst {
-            let mut on_top = entries.len() - appended(&entries);
-            if policy.only_appends() {
-                order = Order::OldestFirst;
-                // The log may have run the other way before it came under this policy.
-                let (old, is_appended_to) = (&entries[..on_top], on_top < entries.len());
-                if !(counts_down(old) || (is_appended_to && were_written_on_top(old))) {
-                    on_top = 0;
-                }
-            }
-            entries[..on_top].reverse();
-        }
-        if order == Order::OldestFirst {
-            move_late_sessions_down(&mut entries);
-        }
+        let order = order::arrange(policy, bytes, &mut entries);
         Self { bytes, entries, standing, order }
     }
 
@@ -131,53 +104,14 @@ impl<'a> Log<'a> {
     }
 }
 
-/// How many `entries` at the end of a log that runs newest first were added below its oldest.
-fn appended(entries: &[Entry<'_>]) -> usize {
-    let date = |entry: &Entry<'_>| written_date(entry.bytes);
-    let Some(top) = entries.first().and_then(date) else { return 0 };
-    let against_top = |entry: &Entry<'_>| date(entry).map(|own| own.compare(top));
-    let is_late = |entry: &&Entry<'_>| against_top(entry).is_some_and(Ordering::is_ge);
-    let late = entries.iter().rev().take_while(is_late).count();
-    if late < entries.len() {
-        return late;
+/// `bytes`, with a line above the entries if these are too few to show that they run newest first.
+pub fn running(order: Order, bytes: Vec<u8>) -> Vec<u8> {
+    let log = Log::parse(&bytes);
+    if order == Order::OldestFirst || log.order == order {
+        return bytes;
     }
-    // No entry is older than the top one, so only a command's later entry is known to be appended.
-    let is_later = |entry: &&Entry<'_>| {
-        starts::is_ours(entry.heading) && against_top(entry) == Some(Ordering::Greater)
-    };
-    entries.iter().rev().take_while(is_later).count()
-}
-
-/// Whether `entries` are sessions with falling numbers, which unlike dates are not got wrong.
-fn counts_down(entries: &[Entry<'_>]) -> bool {
-    let numbers: Option<Vec<_>> = entries.iter().map(|e| session_number(e.heading)).collect();
-    numbers.is_some_and(|numbers| numbers.is_sorted_by(|above, below| above > below))
-}
-
-/// In a log that grew at its end and then on top, the sessions on top follow those below them.
-fn move_late_sessions_down(entries: &mut [Entry<'_>]) {
-    let numbers: Vec<_> = entries.iter().map_while(|e| session_number(e.heading)).collect();
-    let (on_top, below) = numbers.split_at(falling_by_one(&numbers));
-    let counts_on = below.iter().max().map(|highest| highest + 1) == on_top.last().copied();
-    if counts_on && below.first() < below.last() {
-        // 5 4 1 2 3 becomes 4 5 1 2 3, and then 1 2 3 4 5.
-        entries[..on_top.len()].reverse();
-        entries[..numbers.len()].rotate_left(on_top.len());
-    }
-}
-
-/// How many `numbers` from the first on count down, as 5 4 3 do.
-fn falling_by_one(numbers: &[u32]) -> usize {
-    let steps = numbers.windows(2).take_while(|pair| pair[0] == pair[1] + 1).count();
-    numbers.len().min(steps + 1)
-}
-
-fn were_written_on_top(entries: &[Entry<'_>]) -> bool {
-    let dates: Vec<_> = entries.iter().filter_map(|entry| written_date(entry.bytes)).collect();
-    let steps: Vec<_> = dates.windows(2).map(|pair| pair[0].compare(pair[1])).collect();
-    !entries.iter().any(|entry| starts::is_ours(entry.heading))
-        && !steps.contains(&Ordering::Less)
-        && steps.iter().filter(|step| step.is_gt()).count() + 1 >= WRITTEN_ON_TOP
+    let top = entry_starts(&bytes).next().unwrap_or(bytes.len());
+    insert_block(&bytes, top, "Newest first.")
 }
 
 /// A short heading that names advice, and no story: not `US-004: lint rules`.
@@ -206,55 +140,6 @@ pub(super) fn written_date(entry: &[u8]) -> Option<WrittenDate> {
             (is_alone || DATE.start(lead)).then_some(date)
         })
     })
-}
-
-/// The date of `### 2026-03-02`, where that stands right below a heading such as `## March`.
-fn date_of_first_part(entry: &Entry<'_>) -> Option<WrittenDate> {
-    let part = filled_lines(entry.bytes).nth(1).filter(|line| line.text.starts_with(b"### "))?;
-    WrittenDate::find(part.text)
-}
-
-/// The `Session 3` of `[2026-03-02] - Session 3`.
-fn after_date(heading: &[u8]) -> &[u8] {
-    heading.trim_start_with(|c| !c.is_alphabetic())
-}
-
-/// Clocks run backwards and merges interleave, so neighbours vote, and nothing is sorted.
-pub(super) fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
-    let (head, rest) = entries.split_at(entries.len().min(SAMPLED));
-    let sample = || head.iter().chain(&rest[rest.len().saturating_sub(SAMPLED)..]);
-    let dates: Vec<_> = sample()
-        .filter_map(|entry| written_date(entry.bytes).or_else(|| date_of_first_part(entry)))
-        .collect();
-    let mut numbers: Vec<_> =
-        sample().filter_map(|entry| starts::session_of_title(entry.heading)).collect();
-    if numbers.is_empty() {
-        numbers.extend(sample().filter_map(|entry| session_number(after_date(entry.heading))));
-        // A count that follows a date may start again on any day, so it has to fall by one each time.
-        if falling_by_one(&numbers) < numbers.len() {
-            numbers.clear();
-        }
-    }
-    let mut votes: Vec<_> = dates.windows(2).map(|pair| pair[0].compare(pair[1])).collect();
-    if votes.iter().all(|vote| vote.is_eq()) {
-        votes = numbers.windows(2).map(|pair| pair[0].cmp(&pair[1])).collect();
-    }
-    let count = |way| votes.iter().filter(|vote| **vote == way).count();
-    let (rising, falling) = (count(Ordering::Less), count(Ordering::Greater));
-    let ends = dates.first().zip(dates.last()).map(|(first, last)| first.compare(*last));
-    let preamble = &bytes[..entries.first().map_or(bytes.len(), |first| first.start).min(2000)];
-    let is_newest_first = if rising == 0
-        && NEWEST_FIRST.occur_in(preamble)
-        && !Names("bottom|last|end").occur_in(preamble)
-    {
-        true
-    } else if sample().all(|entry| starts::is_ours(entry.heading)) {
-        // Commands append unless they were shown otherwise, and a merge puts the newer side first.
-        rising == 0 && falling >= 3
-    } else {
-        falling > rising || (falling == rising && ends == Some(Ordering::Greater))
-    };
-    if is_newest_first { Order::NewestFirst } else { Order::OldestFirst }
 }
 
 #[cfg(test)]

@@ -224,6 +224,10 @@ impl<'a> Finder<'a, '_> {
         match level {
             1 => self.habits.has_titled_entries && is_title_of_entry(title),
             2 if self.is_held(form) => is_dated(title),
+            // Among entries of another form, an underline marks a part such as "Summary:".
+            2 if heading.is_underlined() && self.open.is_some() && !self.is_underlined => {
+                names_entry(title) || has_date()
+            }
             2 if !self.habits.has_dated_sections
                 && !has_date()
                 && gathers_entries(self.lines, index, heading) =>

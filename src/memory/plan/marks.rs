@@ -135,6 +135,17 @@ fn are_substeps_done(outline: &Outline<'_>, step: &Node<'_>) -> bool {
     headings.peek().is_some() && headings.all(is_done_substep)
 }
 
+/// The word by which other steps in the form of `step` show that they are in `state`.
+fn habit(outline: &Outline<'_>, step: &Node<'_>, state: ItemState) -> Option<String> {
+    let is_alike = |other: &&Node<'_>| match (other.kind, step.kind) {
+        (LineKind::Row(header), LineKind::Row(own)) => header == own,
+        _ => other.level().is_some() && other.level() == step.level(),
+    };
+    let stated = outline.nodes.iter().filter(is_alike).filter_map(|other| status(outline, other));
+    let mut values = stated.filter(|(own, _)| *own == state).map(|(_, at)| &outline.bytes[at]);
+    values.find(|value| ItemState::is_word_for(state, value)).map(decode)
+}
+
 /// The splices, in the file's order, that show the step as done or as open. A step that has a box
 /// or a status of its own is opened there alone, so what was finished below it stays ticked.
 fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
@@ -158,7 +169,7 @@ fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<us
             _ if state == wanted => decode(old),
             Some(_) if old[0] == b'[' && old.len() == 3 => format!("[{}]", wanted.mark()),
             Some((_, sign)) if sign.len() == old.len() => wanted.sign().to_string(),
-            _ => ItemState::respelled(old, word),
+            _ => ItemState::respelled(old, &habit(outline, node, wanted).unwrap_or(word.into())),
         };
         (range, new)
     });

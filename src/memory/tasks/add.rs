@@ -1,6 +1,5 @@
 //! Adding a task: where it goes, its number, and the form that its neighbours have.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -9,6 +8,7 @@ use bstr::ByteSlice;
 use super::edit::{cell, item};
 use super::find::label;
 use super::phases::phase_number;
+use super::priority::ranks_work;
 use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm, TaskSpan};
 use crate::error::fail;
 use crate::memory::canon::is_canon_heading;
@@ -112,11 +112,7 @@ impl Queue<'_> {
             None => self.with_task_in(phase, &new.text, retired),
         };
         let bytes = self.keeping_canon(bytes)?;
-        let added = Queue::parse(&bytes);
-        let titles: HashSet<_> = added.tasks.iter().map(|task| &task.title).collect();
-        if let Some(hidden) =
-            self.tasks.iter().find(|task| !task.is_closed() && !titles.contains(&task.title))
-        {
+        if let Some(hidden) = self.hidden_in(&bytes) {
             fail!("with the new task, {hidden} would no longer be read, so nothing was written"; "add it by hand, in the form of the others");
         }
         let after = new.after.iter().map(|id| Ok(&*self.find(id)?.id));
@@ -124,6 +120,7 @@ impl Queue<'_> {
         if after.is_empty() {
             return Ok((bytes, id));
         }
+        let added = Queue::parse(&bytes);
         Ok((added.with(added.find(&id)?, ItemState::Open, Some((Note::After, &after)))?, id))
     }
 
@@ -169,8 +166,9 @@ impl Queue<'_> {
                 .is_none_or(|phase| self.phase_of(task).is_some_and(|own| own.range == phase.range))
         };
         let numbered = |task: &&WorkItem| {
-            self.place(task).is_numbered
-                && Label::parse(task.id.as_bytes()).is_some_and(|label| label.id == task.id)
+            self.place(task).number.as_ref() == Some(&task.id)
+                && Label::is_id(&task.id)
+                && !(task.id.len() == 2 && ranks_work(task.id.as_bytes()))
                 && !split_number(&task.id).1.is_empty()
         };
         let number = phase
@@ -181,10 +179,7 @@ impl Queue<'_> {
         });
         let model = model.map(|task| &task.id).or(series_of(retired));
         let id = match (model.map(|id| split_number(id)), number) {
-            // Not the `1.2-2` that a doubled id is read as.
-            (Some((stem, digits)), _) if !(stem.contains('.') && stem.ends_with('-')) => {
-                self.id_after(stem, digits.len(), retired)
-            }
+            (Some((stem, digits)), _) => self.id_after(stem, digits.len(), retired),
             (_, Some(number)) => self.id_after(&format!("{number}."), 1, retired),
             _ => self.id_after("T", 1, retired),
         };
@@ -217,8 +212,7 @@ impl Queue<'_> {
         let end = self.range_with_parts(whole).end;
         let lead = if end > range.end { flush } else { indented };
         let id = self.id_after(&format!("{}.", whole.id), 1, retired);
-        let is_readable = Label::parse(id.as_bytes()).is_some_and(|label| label.id == id);
-        let id = if self.place(whole).is_numbered && is_readable {
+        let id = if self.place(whole).number.is_some() && Label::is_id(&id) {
             id
         } else {
             self.id_after("T", 1, retired)
@@ -294,7 +288,7 @@ impl Queue<'_> {
 
     /// `text` after its `id`, which is set off as that of the last task at `depth` is, or else at any.
     fn with_id(&self, id: &str, text: &str, depth: usize) -> String {
-        let models = self.tasks.iter().filter(|task| self.place(task).is_numbered);
+        let models = self.tasks.iter().filter(|task| self.place(task).number.is_some());
         let frame = models.max_by_key(|task| task.depth == depth).and_then(|model| {
             let TaskSpan { form: TaskForm::Item(_), mark: Mark::Box(inside), .. } =
                 self.place(model)

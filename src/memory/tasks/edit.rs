@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::{Mark, Note, Notes, Queue};
+use super::{Mark, Note, Notes, Phase, Queue};
 use crate::error::fail;
 use crate::memory::blocks::surplus;
 use crate::memory::canon;
@@ -13,7 +13,7 @@ use crate::memory::cut::{holds_any, without};
 use crate::memory::items::{WorkItem, has_parts_left, wholes};
 use crate::memory::label::ItemState;
 use crate::memory::markdown::{item_body, with_names_as_code};
-use crate::memory::text::{decode, insert_lines, one_line, same_text, splice};
+use crate::memory::text::{decode, filled_lines, insert_lines, one_line, same_text, splice};
 
 impl Queue<'_> {
     /// The file with `task` in `state`, and with a note on it.
@@ -93,7 +93,28 @@ impl Queue<'_> {
 
     /// The file without its finished tasks and phases. One stays while another comes after it.
     pub fn unfinished(&self) -> Result<Vec<u8>> {
-        let mut needed = HashSet::new();
+        let rest = self.without_finished(HashSet::new());
+        if self.hidden_in(&rest).is_none() {
+            return self.keeping_canon(rest);
+        }
+        // Headings without a mark are read as tasks only beside some that have one.
+        let marked = self.in_state(ItemState::Done).map(|task| task.line).collect::<Vec<_>>();
+        let rest = self.without_finished(marked.into_iter().rev().take(2).collect());
+        if let Some(hidden) = self.hidden_in(&rest) {
+            fail!("without the finished tasks, {hidden} would no longer be read, so nothing was written"; "give it a box");
+        }
+        self.keeping_canon(rest)
+    }
+
+    /// An open task that the file would no longer show, if it were `new`.
+    pub(super) fn hidden_in(&self, new: &[u8]) -> Option<&WorkItem> {
+        let tasks = Queue::parse(new).tasks;
+        let titles: HashSet<_> = tasks.iter().map(|task| &task.title).collect();
+        self.tasks.iter().find(|task| !task.is_closed() && !titles.contains(&task.title))
+    }
+
+    /// The tasks at the lines that are `needed` stay.
+    fn without_finished(&self, mut needed: HashSet<usize>) -> Vec<u8> {
         let waiting = self.tasks.iter().filter(|task| !task.is_closed());
         let awaited: HashSet<_> = waiting.flat_map(|task| &task.after).collect();
         for task in self.tasks.iter().filter(|task| awaited.contains(&task.id)) {
@@ -111,10 +132,30 @@ impl Queue<'_> {
                 left.push(range.start);
             }
         }
-        let phases =
-            self.phases.iter().filter(|phase| !phase.is_frame).map(|phase| phase.range.clone());
-        cuts.extend(phases.filter(|range| holds_any(range, &finished) && !holds_any(range, &left)));
-        self.keeping_canon(without(self.bytes, cuts, &self.canon))
+        let mut sections = Vec::new();
+        for phase in self.phases.iter().filter(|phase| !phase.is_frame) {
+            let is_finished = holds_any(&phase.range, &finished) && !holds_any(&phase.range, &left);
+            if is_finished && self.is_only_about_its_tasks(phase) {
+                sections.push(phase.range.clone());
+            }
+        }
+        without(self.bytes, [cuts, sections].concat(), &self.canon)
+    }
+
+    /// In another convention's file, a section of notes may have a tick or two among them.
+    fn is_only_about_its_tasks(&self, phase: &Phase) -> bool {
+        if !self.is_foreign || phase.number.is_some() || phase.exit.is_some() {
+            return true;
+        }
+        let first = self.places.partition_point(|place| place.range.start < phase.range.start);
+        let inside =
+            self.places[first..].iter().take_while(|own| own.range.start < phase.range.end);
+        let spans = inside
+            .map(|own| own.range.start - phase.range.start..own.range.end - phase.range.start);
+        let section = &self.bytes[phase.range.clone()];
+        let rest = without(section, spans.collect(), &[]);
+        let told = |text| filled_lines(text).skip(1).map(|line| line.text.len()).sum::<usize>();
+        told(&rest) * 2 <= told(section)
     }
 
     /// The last check of every edit, for a file whose shape no rule foresaw.

@@ -128,9 +128,13 @@ fn names_of(node: &Node<'_>) -> impl Iterator<Item = String> {
     [words(node.text)].into_iter().chain(label(node.text).map(|label| label.id))
 }
 
-/// The headings such as "Stage 2", if one of them has a state.
+/// The headings such as "Stage 2" or "Priority 2", if one of them has a state.
 pub fn phases_as_tasks<'o, 'a>(outline: &Outline<'a>, live: &[&'o Node<'a>]) -> Vec<Found<'o, 'a>> {
-    let is_phase = |node: &&&Node<'_>| node.level().is_some() && phase_number(node.text).is_some();
+    let is_ranked =
+        |title: &[u8]| Names("priority").start(title) && head(title).iter().any(u8::is_ascii_digit);
+    let is_phase = |node: &&&Node<'_>| {
+        node.level().is_some() && (phase_number(node.text).is_some() || is_ranked(node.text))
+    };
     let level = live.iter().filter(is_phase).map(|node| node.level()).min();
     let phases = live.iter().filter(is_phase).filter(|node| Some(node.level()) == level);
     let (mut found, mut has_state) = (Vec::new(), false);

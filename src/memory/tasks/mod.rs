@@ -36,7 +36,8 @@ struct TaskSpan {
     mark: Mark,
     notes: Notes,
     phase: Option<usize>,
-    is_numbered: bool,
+    /// The id that the file spells out, which another task may have too.
+    number: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -155,7 +156,10 @@ impl<'a> Queue<'a> {
 
     /// The ids that the file spells out.
     pub fn numbers(&self) -> impl Iterator<Item = String> {
-        self.tasks.iter().filter(|task| self.place(task).is_numbered).map(|task| task.id.clone())
+        self.tasks
+            .iter()
+            .filter(|task| self.place(task).number.is_some())
+            .map(|task| task.id.clone())
     }
 
     pub fn phase_of(&self, task: &WorkItem) -> Option<&Phase> {

@@ -54,7 +54,7 @@ pub fn read(
     let mut ids = UniqueIds::default();
     for is_numbered in [true, false] {
         let all = tasks.iter_mut().zip(&places);
-        for (task, _) in all.filter(|(_, place)| place.is_numbered == is_numbered) {
+        for (task, _) in all.filter(|(_, place)| place.number.is_some() == is_numbered) {
             task.id = ids.claim(&task.id);
         }
     }
@@ -133,7 +133,7 @@ fn task(
         mark: found.mark.clone(),
         notes: notes(outline, found, below.get(details.len())),
         phase: None,
-        is_numbered: id.is_some(),
+        number: id.clone(),
     };
     let id = id.unwrap_or_else(|| digest(words(title.as_bytes()).as_bytes())[..4].to_owned());
     let is_done = state == ItemState::Done;

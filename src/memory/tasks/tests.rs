@@ -17,7 +17,7 @@ const PHASES: &str = "# G\n# §A — CANON\n- [ ] a rule\n# §B\n## Phase 1\n*Ex
 fn read(text: impl AsRef<[u8]>) -> Vec<String> {
     let queue = Queue::parse(text.as_ref());
     let line = |task: &WorkItem| {
-        let id = if queue.place(task).is_numbered { &task.id } else { "?" };
+        let id = if queue.place(task).number.is_some() { &task.id } else { "?" };
         format!("{id} [{}] {}", task.state.mark(), task.title)
     };
     queue.tasks.iter().map(line).collect()

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use super::proof::{FilePlace, has_dated_entry, is_an_agents_own};
+use super::proof::{FilePlace, has_dated_entry, has_numbered_entries, is_an_agents_own};
 use super::{FileUse, LAYOUTS, Layout, LayoutFile};
 use crate::config::{Glob, Holds, Policy, RepoPath, WORK, file_name, folder_of};
 use crate::git::Select;
@@ -138,7 +138,8 @@ impl LayoutFile {
         if trackers::is_other_json(self.path.as_str(), text) {
             return Vec::new();
         }
-        let undated = self.undated.filter(|_| !has_dated_entry(text));
+        let undated =
+            self.undated.filter(|_| !has_dated_entry(text) && !has_numbered_entries(text));
         let mut holds = undated.map_or_else(|| self.holds.clone(), |holds| vec![holds]);
         // A single tick may be an example.
         if let Some(job) =

@@ -7,6 +7,7 @@ use crate::config::{Holds, file_name};
 use crate::memory::boxes::Boxes;
 use crate::memory::date::Stamp;
 use crate::memory::label::ItemState;
+use crate::memory::log::Log;
 use crate::memory::markdown::{headings, prose};
 use crate::memory::tasks::Queue;
 use crate::memory::text::{filled_lines, split_mark};
@@ -125,6 +126,13 @@ pub(super) fn has_dated_entry(text: &[u8]) -> bool {
             && Stamp::find(if is_heading { line.text } else { &start[..start.len().min(12)] })
                 .is_some()
     })
+}
+
+/// Whether most of its entries, and more than one, are such as "Iteration 3".
+pub(super) fn has_numbered_entries(text: &[u8]) -> bool {
+    let log = Log::parse(text);
+    let numbered = log.dated_ranges().len();
+    numbered > 1 && numbered * 2 > log.entries.len()
 }
 
 /// Whether `name` starts with a date, as in `2026-02-03-bell`.
