@@ -44,8 +44,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::error::explain;
-use crate::error::{Problem, Severity};
+use crate::error::{Problem, Severity, explain};
 
 /// Guards a coding agent's plan, log, tasks and lessons, and hands them back in one command
 #[derive(Parser)]

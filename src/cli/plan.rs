@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{Outcome, draft, out, task};
-use crate::attempt::advice_on_steps;
-use crate::attempt::{self, Revision, State};
+use crate::attempt::{self, Revision, State, advice_on_steps};
 use crate::memory::items::{ItemKind, WorkItem, order_warnings};
 use crate::memory::plan::Plan;
 use crate::notebook::Notebook;

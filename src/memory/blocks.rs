@@ -125,11 +125,11 @@ impl Hash for EntryBlock<'_> {
     }
 }
 
-/// For each of `old`, the position of an equal block in `new`. No block of `new` serves twice.
-pub fn pair_equal(old: &[EntryBlock<'_>], new: &[EntryBlock<'_>]) -> Vec<Option<usize>> {
-    let mut equal: HashMap<EntryBlock<'_>, VecDeque<usize>> = HashMap::new();
+/// For each of `old`, the position of an equal one in `new`. None of `new` serves twice.
+pub fn pair_equal<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Option<usize>> {
+    let mut equal: HashMap<&T, VecDeque<usize>> = HashMap::new();
     for (position, block) in new.iter().enumerate() {
-        equal.entry(*block).or_default().push_back(position);
+        equal.entry(block).or_default().push_back(position);
     }
     old.iter().map(|block| equal.get_mut(block)?.pop_front()).collect()
 }

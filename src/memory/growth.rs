@@ -1,10 +1,10 @@
 //! Following a line that may have been ticked, struck through, continued or given another bullet.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 
-use super::blocks::{unplaced, unused};
+use super::blocks::{pair_equal, unplaced, unused};
 use super::markdown::{unmarked, unticked};
 use super::meaning::{Markup, stretches};
 use super::reading::Comparison;
@@ -52,11 +52,8 @@ pub fn grew(old: &Line<'_>, new: &Line<'_>) -> bool {
 
 /// For each of `old`, the position of the line of `new` that it became. None serves twice.
 pub fn pair(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<Option<usize>> {
-    let mut equal: HashMap<&[u8], VecDeque<usize>> = HashMap::new();
-    for (position, line) in new.iter().enumerate() {
-        equal.entry(line.text).or_default().push_back(position);
-    }
-    let mut places: Vec<_> = old.iter().map(|line| equal.get_mut(line.text)?.pop_front()).collect();
+    let [was, is] = [old, new].map(|lines| Vec::from_iter(lines.iter().map(|line| line.text)));
+    let mut places = pair_equal(&was, &is);
     let sought = (0..old.len()).filter(|at| places[*at].is_none());
     let sought: Vec<_> = sought.map(|at| (at, LineWording::of(&old[at]))).collect();
     if sought.is_empty() {

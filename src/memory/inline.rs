@@ -27,7 +27,7 @@ const LONGEST_RUN: usize = 8;
 /// `text` without escapes, emphasis and padding, on one line. Code spans stay as they are.
 ///
 /// Formatters swap `*` and `_` even inside a word, so one that is no emphasis is always given as `*`.
-pub fn words(text: &[u8]) -> Vec<u8> {
+pub fn unstyled(text: &[u8]) -> Vec<u8> {
     let mut words = Words { out: Vec::with_capacity(text.len()), marks: Vec::new() };
     let mut never_closes = [false; LONGEST_RUN + 1];
     let mut rest = text;

@@ -154,7 +154,16 @@ pub struct Item<'a> {
     pub text: &'a [u8],
 }
 
+/// Whether `line` is an item with a box.
+pub fn has_box(line: &[u8]) -> bool {
+    Item::parse(line).is_some_and(|item| item.checkbox.is_some())
+}
+
 impl<'a> Item<'a> {
+    pub fn is_numbered(&self) -> bool {
+        self.marker[0].is_ascii_digit()
+    }
+
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let body = line.trim_ascii_start();
         let digits = body.iter().take_while(|byte| byte.is_ascii_digit()).count();

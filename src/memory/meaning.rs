@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::inline::words;
+use super::inline::unstyled;
 use super::markdown::{
     Heading, Item, indent_of, is_rule, is_table_rule, underline_level, unquoted,
 };
@@ -63,7 +63,7 @@ impl Meaning {
     }
 
     fn of_text(markup: Markup, quotes: usize, text: &[u8]) -> Self {
-        let mut words = words(text);
+        let mut words = unstyled(text);
         if words.starts_with(b"[X]") {
             words[1] = b'x';
         }

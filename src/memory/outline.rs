@@ -189,6 +189,12 @@ impl<'a> Outline<'a> {
         stop.map_or(node.range.end, |stop| filled_end(self.bytes, stop.line.start))
     }
 
+    /// The first column with one of these `names`, if `row` is in a table.
+    pub fn column_named(&self, row: &Node<'_>, names: Names) -> Option<usize> {
+        let LineKind::Row(header) = row.kind else { return None };
+        self.nodes[header].cells().iter().position(|name| names.name(name))
+    }
+
     /// Whether `node` is the file's first heading, and of the first level.
     pub fn is_title(&self, node: &Node<'a>) -> bool {
         node.level() == Some(1)

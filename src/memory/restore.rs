@@ -6,7 +6,7 @@ use super::blocks::{self, EntryBlock};
 use super::growth;
 use super::reading::{Comparison, Reading, marked_lines};
 use super::text::{self, Line};
-use super::units::{Pieces, follow_lines, line_units};
+use super::units::{Pieces, follow_lines};
 
 /// What is put back as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,9 +104,7 @@ fn put_back_from(
     let places = match grain {
         _ if ignore_places => vec![None; old.len()],
         Grain::Entries => blocks::pair_equal(&old, &new),
-        Grain::Lines => {
-            follow_lines(&line_units(source.bytes, &source.lines), &line_units(current, lines))
-        }
+        Grain::Lines => follow_lines(&source.lines, lines),
     };
     let gone = blocks::unplaced(&old, &places);
     let mut is_wanted = blocks::pair_equal(&gone, missing).into_iter();
@@ -169,7 +167,9 @@ fn spare_copies(
         let mut twins = twins
             .filter(|(own, twin)| is_free.get(*twin) == Some(&true) && new[*twin] == new[*own]);
         spares[at] = spares[at].or_else(|| Some(twins.next()?.1));
-        spares[at].inspect(|spare| is_free[*spare] = false);
+        if let Some(spare) = spares[at] {
+            is_free[spare] = false;
+        }
     }
     spares
 }

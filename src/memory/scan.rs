@@ -80,7 +80,9 @@ fn fence_length<'a>(
     for (n, line) in below.enumerate().filter(|(_, line)| !line.is_blank()) {
         if is_indented(line) != is_indented(opener) {
             // An indented fence ends with the list item that it stands in.
-            is_indented(line).then_some(())?;
+            if !is_indented(line) {
+                return None;
+            }
         } else if let Some((_, info)) = fence(line.text).filter(|(own, _)| own.starts_with(run)) {
             // A second opener, with its language, shows that the first was left open.
             return info.is_empty().then_some(n + 1);

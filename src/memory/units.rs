@@ -50,10 +50,8 @@ impl Pieces {
 
 /// For each line of `old`, the line of `new` that it became. A diff goes first, because it tells
 /// equal lines apart by their neighbours.
-pub fn follow_lines(old: &[Unit<'_>], new: &[Unit<'_>]) -> Vec<Option<usize>> {
-    let [old, new] =
-        [old, new].map(|units| units.iter().map(|unit| *unit.block.first()).collect::<Vec<_>>());
-    let texts = [&old, &new].map(|lines| lines.iter().map(|line| line.text).collect::<Vec<_>>());
+pub fn follow_lines(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<Option<usize>> {
+    let texts = [old, new].map(|lines| lines.iter().map(|line| line.text).collect::<Vec<_>>());
     let mut places = vec![None; old.len()];
     let same = texts[0].iter().zip(&texts[1]).take_while(|(old, new)| old == new).count();
     (0..same).for_each(|at| places[at] = Some(at));
@@ -71,7 +69,7 @@ pub fn follow_lines(old: &[Unit<'_>], new: &[Unit<'_>]) -> Vec<Option<usize>> {
     let is_free = blocks::unused(&places, new.len());
     let free: Vec<_> = (0..new.len()).filter(|at| is_free[*at]).collect();
     let grown = growth::pair(
-        &blocks::unplaced(&old, &places),
+        &blocks::unplaced(old, &places),
         &free.iter().map(|at| new[*at]).collect::<Vec<_>>(),
     );
     let open = places.iter_mut().filter(|place| place.is_none());

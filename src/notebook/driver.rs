@@ -11,8 +11,7 @@ use crate::guard::Gate;
 use crate::memory::lessons;
 use crate::memory::living::records::JsonFormat;
 use crate::memory::merge::{self, Shape};
-use crate::snapshot::Snapshot;
-use crate::snapshot::disk;
+use crate::snapshot::{Snapshot, disk};
 
 /// Merges three versions of `path` into the file that holds ours. An error leaves that as it was.
 /// Returns false if the result has conflict markers.

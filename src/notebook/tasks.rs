@@ -125,8 +125,7 @@ impl Notebook {
         }
         // Only a note outweighs a remark such as BLOCKED in the title.
         let is_in_title = state == Some(ItemState::Open)
-            && ItemState::set_aside(task.text.lines().next().unwrap_or_default().as_bytes())
-                .is_some();
+            && ItemState::set_aside(task.first_line().as_bytes()).is_some();
         let note = note.or(is_in_title.then_some((Note::Reopened, "it is open again")));
         let bytes = queue.with(task, state.unwrap_or(task.state), note)?;
         let Ok(changed) = self.queue(path, &bytes).find(&task.id).cloned() else {

@@ -244,7 +244,9 @@ impl Prelude {
 
     /// An empty section is left out.
     pub fn add(&mut self, section: Section) {
-        self.sections.extend(Some(section).filter(|section| !section.blocks.is_empty()));
+        if !section.blocks.is_empty() {
+            self.sections.push(section);
+        }
     }
 
     fn fit(mut self) -> (String, Vec<Fitted>, Value) {

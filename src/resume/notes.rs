@@ -128,7 +128,7 @@ pub(super) fn has_other_convention(state: &State<'_>, notes: &[NoteDocument]) ->
 
 /// Whether `item` is a heading such as "1. Goal" or "Overview", which only looks like a step.
 pub(super) fn is_preface(item: &WorkItem) -> bool {
-    let heading = Heading::split(item.text.lines().next().unwrap_or_default().as_bytes());
+    let heading = Heading::split(item.first_line().as_bytes());
     let Some((_, heading)) = heading else { return false };
     let label = Label::parse(heading).filter(|label| label.unit.is_empty());
     let topic = Topic::of(label.as_ref().map_or(heading, |label| label.title.as_bytes()));
@@ -140,7 +140,7 @@ pub(super) fn is_preface(item: &WorkItem) -> bool {
 fn places_of(steps: &[WorkItem], plan: &[u8]) -> Vec<Range<usize>> {
     let (mut places, mut rest) = (Vec::new(), lines(plan));
     for step in steps.iter().filter(|step| !is_preface(step)) {
-        let head = step.text.lines().next().unwrap_or_default().trim();
+        let head = step.first_line().trim();
         places.extend(
             rest.find(|line| line.text.trim_ascii() == head.as_bytes()).map(|line| line.range()),
         );

@@ -7,8 +7,7 @@ use super::notes::NoteDocument;
 use crate::attempt::{ActivePlan, State};
 use crate::config::{Holds, folder_of};
 use crate::git::Blob;
-use crate::memory::boxes::Boxes;
-use crate::memory::items::{ItemKind, WorkItem, is_untouched, wholes};
+use crate::memory::items::{ItemKind, WorkItem, is_untouched, priority_of};
 use crate::memory::label::{ItemState, LAST, Label, Names, words};
 use crate::memory::tasks::{LEFTOVER, PASSED_BY};
 use crate::memory::trackers::Tracker;
@@ -78,10 +77,9 @@ pub(super) fn plan_use(state: &State<'_>, notes: &[NoteDocument]) -> Result<Plan
 /// unless another list keeps the progress.
 fn is_outrun(notes: &Snapshot<'_>, active: &ActivePlan, has_other_list: bool) -> Result<bool> {
     let since = notes.work_since(&active.path)?;
-    let has_a_tick = |step: &WorkItem| Boxes::of(step.text.as_bytes()).ticked > 0;
     let is_being_ticked = !has_other_list
         && since.code_commits < MOVED_ON
-        && active.plan.steps.iter().any(has_a_tick);
+        && active.plan.steps.iter().any(WorkItem::has_a_tick);
     Ok(has_work_followed(since) && !is_being_ticked)
 }
 
@@ -168,11 +166,6 @@ pub(super) fn doubt(
 
 fn is_ticked_last_check(item: &WorkItem) -> bool {
     item.state == ItemState::Done && LAST_CHECK.start(item.title.as_bytes())
-}
-
-/// The priority of `item`, or else that of the nearest item of which it is a part.
-pub(super) fn priority_of(items: &[WorkItem], item: &WorkItem) -> Option<i64> {
-    item.priority.or_else(|| wholes(items, item).find_map(|whole| whole.priority))
 }
 
 /// Why words on what is next may be out of date. Those that were written only once age fast.

@@ -143,12 +143,12 @@ fn failing_items(state: &State<'_>) -> Vec<String> {
         } else if (record.is(Event::Done) || has_failed(record))
             && let Some((kind, id)) = record.entry().item()
         {
-            let (_, times) = failures.entry((kind.to_string(), id)).or_insert((kind, 0));
+            let times = failures.entry((kind, id)).or_insert(0);
             *times = if record.is(Event::Done) { 0 } else { *times + 1 };
         }
     }
     let mut warnings = Vec::new();
-    for ((_, id), (kind, times)) in failures {
+    for ((kind, id), times) in failures {
         if times >= KEEPS_FAILING && !state.item(kind, &id).is_some_and(|item| item.is_closed()) {
             warnings.push(format!(
                 "{kind} {id} keeps failing ({times} times); try another way, or `git scratch retry -m WHY`"

@@ -15,8 +15,7 @@ use anyhow::Result;
 use bstr::{ByteSlice, Finder};
 
 use crate::error::{fail, refuse};
-use crate::memory::text::one_line;
-use crate::memory::text::{Line, clip, lines};
+use crate::memory::text::{Line, clip, lines, one_line};
 use shapes::Alphabet;
 
 pub const ALLOW_MARK: &str = "scratch:allow-secret";

@@ -124,9 +124,7 @@ impl<'a> Index<'a> {
                 LineKind::Heading(_) if is_numbered(node.text) || is_answered(node) => {
                     node.text.into()
                 }
-                LineKind::Item(item) if item.marker[0].is_ascii_digit() => {
-                    outline.whole(node).into()
-                }
+                LineKind::Item(item) if item.is_numbered() => outline.whole(node).into(),
                 LineKind::Item(_) => {
                     outline.bytes[node.place_of(node.text).start..node.range.end].into()
                 }
@@ -134,9 +132,9 @@ impl<'a> Index<'a> {
             };
             taken = node.range.end;
             let is_empty = text.trim().is_empty() || NOTHING.name(&text);
-            questions.extend(
-                (!is_answered(node) && !is_empty).then(|| (node.range.clone(), plain(&text))),
-            );
+            if !is_answered(node) && !is_empty {
+                questions.push((node.range.clone(), plain(&text)));
+            }
         }
         questions
     }
@@ -195,10 +193,10 @@ impl<'a> Index<'a> {
     pub fn with_now_and_next(&self, before: &[Stage], after: &[Stage]) -> Vec<u8> {
         let (before, after) = (now_and_next(before), now_and_next(after));
         let mut bytes = self.outline.bytes.to_vec();
-        let mut lines = self.outline.nodes.iter().rev().filter_map(|node| {
+        let lines = self.outline.nodes.iter().rev().filter_map(|node| {
             Some((node, before.iter().position(|line| line.as_bytes() == node.text)?))
         });
-        for (node, which) in lines.by_ref().take(before.len()) {
+        for (node, which) in lines.take(before.len()) {
             bytes = splice(&bytes, node.place_of(node.text), &after[which]);
         }
         bytes

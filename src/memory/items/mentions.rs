@@ -144,7 +144,7 @@ impl KnownIds<'_> {
             let is_amount = id.bytes().all(|byte| byte.is_ascii_digit())
                 && !(is_named || is_last || is_expected)
                 && words.peek().is_some_and(is_noun);
-            let is_label = Label::parse(id.as_bytes()).is_some_and(|label| label.id == id);
+            let is_label = Label::is_id(id);
             let is_lone_word = is_last
                 && ids.is_empty()
                 && id.starts_with(char::is_alphanumeric)

@@ -8,6 +8,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::boxes::Boxes;
 use super::label::{ItemState, plain};
 use super::markdown::unmarked;
 use super::text::{clip, decode, lines, one_line};
@@ -16,10 +17,10 @@ use crate::error::refuse;
 pub use mentions::read_mentions;
 pub use order::{
     drop_waits_for_wholes, has_parts_left, is_closed_in_parts, is_untouched, nest_by_number,
-    next_ready, order_warnings, settle_parts, wholes,
+    next_ready, order_warnings, priority_of, settle_parts, wholes,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ItemKind {
     Step,
@@ -28,10 +29,7 @@ pub enum ItemKind {
 
 impl fmt::Display for ItemKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Step => "step",
-            Self::Task => "task",
-        })
+        self.serialize(f)
     }
 }
 
@@ -49,11 +47,7 @@ pub enum ClosedBy {
 
 impl fmt::Display for ClosedBy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Claim => "claim",
-            Self::Command => "command",
-            Self::Check => "check",
-        })
+        self.serialize(f)
     }
 }
 
@@ -164,6 +158,15 @@ impl WorkItem {
         }
     }
 
+    pub fn first_line(&self) -> &str {
+        self.text.lines().next().unwrap_or_default()
+    }
+
+    /// Whether its own box or one below it is ticked.
+    pub fn has_a_tick(&self) -> bool {
+        Boxes::of(self.text.as_bytes()).ticked > 0
+    }
+
     /// Adds the `lines` onto which its title was wrapped.
     pub fn with_wrapped(mut self, lines: &[&[u8]]) -> Self {
         if !lines.is_empty() {
@@ -174,7 +177,7 @@ impl WorkItem {
 
     /// Equal for two items that say the same, apart from their numbers, ticks and white space.
     pub fn substance(&self) -> String {
-        let first = self.text.lines().next().unwrap_or_default();
+        let first = self.first_line();
         // A row holds more than its title on its first line.
         let cells = first.trim().strip_prefix('|').and_then(|row| row.split_once('|'));
         let body =

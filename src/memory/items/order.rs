@@ -112,7 +112,7 @@ pub fn next_ready(items: &[WorkItem]) -> Option<&WorkItem> {
             item.state != ItemState::Doing,
             Reverse(item.changed_at.as_deref().filter(|_| item.state == ItemState::Doing)),
             is_left_out || !line().any(|at| items[at].state == ItemState::Doing),
-            line().find_map(|at| items[at].priority).unwrap_or(i64::MAX),
+            priority_of(items, item).unwrap_or(i64::MAX),
             index,
         );
         best = Some(best.map_or(rank, |best| rank.min(best)));
@@ -176,4 +176,9 @@ fn in_cycles(nodes: usize, mut edges: Vec<(usize, usize)>) -> Vec<usize> {
     let mut left: Vec<_> = edges.into_iter().map(|(from, _)| from).collect();
     left.sort_unstable();
     left
+}
+
+/// The priority of `item`, or else that of the nearest item of which it is a part.
+pub fn priority_of(items: &[WorkItem], item: &WorkItem) -> Option<i64> {
+    item.priority.or_else(|| wholes(items, item).find_map(|whole| whole.priority))
 }

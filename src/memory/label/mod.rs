@@ -39,6 +39,11 @@ pub fn numbers_in(text: &[u8]) -> Vec<u64> {
     runs.filter_map(|digits| str::from_utf8(digits).ok()?.parse().ok()).collect()
 }
 
+/// `T009` as `T` and `009`.
+pub fn split_number(id: &str) -> (&str, &str) {
+    id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len())
+}
+
 /// Words that number a piece of work.
 pub const UNITS: Names = Names(
     "phase|step|task|milestone|stage|sprint|part|week|day|iteration|chunk|slice|wave|batch|pr|commit|story|epic|\

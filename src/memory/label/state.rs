@@ -4,11 +4,12 @@ use std::fmt;
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use serde::Serialize;
 
 use super::{Label, Names, words};
 use crate::memory::text::one_line;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ItemState {
     Open,
@@ -247,12 +248,6 @@ impl ItemState {
 
 impl fmt::Display for ItemState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Open => "open",
-            Self::Doing => "doing",
-            Self::Blocked => "blocked",
-            Self::Done => "done",
-            Self::Skipped => "skipped",
-        })
+        self.serialize(f)
     }
 }

@@ -49,7 +49,7 @@ pub fn carry(fork: &[u8], tip: &[u8], onto: &[u8]) -> Vec<u8> {
 }
 
 impl Scratchpad<'_> {
-    fn open_ids(&self) -> HashSet<&str> {
+    pub(super) fn open_ids(&self) -> HashSet<&str> {
         self.open().map(|lesson| &*lesson.id).collect()
     }
 

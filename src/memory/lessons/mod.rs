@@ -8,6 +8,8 @@ mod handoff;
 mod part;
 mod read;
 mod sections;
+mod shapes;
+mod walk;
 mod wording;
 mod write;
 
@@ -48,11 +50,7 @@ pub enum Source {
 
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Own => "self",
-            Self::User => "user",
-            Self::Tool => "tool",
-        })
+        self.serialize(f)
     }
 }
 

@@ -15,6 +15,15 @@ const LESSONS: Names = Names(
     "lesson*|learnings|gotchas|pitfalls|codebase patterns|discoveries|decision log|decisions|key findings|\
      errors encountered|user preferences|open risks|session entries",
 );
+pub(super) const RETAINED: Names =
+    Names("retained lessons|retained|lessons|lessons learned|learnings|codebase patterns");
+pub(super) const PREFERENCES: Names =
+    Names("user preferences|user directives|user specified lessons");
+pub(super) const RISK_LIST: Names = Names("open risks");
+/// In a file with other jobs, these take new lessons if no section is named for them.
+pub(super) const DISCOVERIES: Names = Names("surprises discoveries|surprises and discoveries");
+pub(super) const ENTRIES: Names =
+    Names("session entries|sessions|session log|session notes|session history|handoffs");
 const PRINCIPLES: Names = Names("constitution|core principles");
 /// A longer heading tells a story.
 const NAME_WORDS: usize = 5;

@@ -127,8 +127,8 @@ impl Scratchpad<'_> {
 
     /// What is in force here, and was not in `before`.
     pub fn newly_open(&self, before: &Scratchpad<'_>) -> Option<&Lesson> {
-        let known: std::collections::HashSet<_> = before.open().map(|old| &old.id).collect();
-        self.open().find(|lesson| !known.contains(&lesson.id))
+        let known = before.open_ids();
+        self.open().find(|lesson| !known.contains(&*lesson.id))
     }
 
     /// A row for a table of corrections, a heading among headings, or an item for a plain list.

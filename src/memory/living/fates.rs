@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::pool::Pool;
 use super::statements::{Statement, Statements};
 use super::words::{ByHash, Hashes, Word};
+use crate::memory::blocks::unused;
 
 /// The share of its weight that a statement keeps if it was reworded: anywhere in its file, where it
 /// stood, and in another file.
@@ -59,9 +60,9 @@ pub struct Fates<'a> {
 impl<'a> Fates<'a> {
     pub fn follow(old: &'a Statements<'a>, new: &Statements<'_>) -> Self {
         let places = pair(old, new);
-        let mut is_fresh: Vec<_> = new.all.iter().map(|statement| statement.size() > 0).collect();
-        places.iter().flatten().for_each(|place| is_fresh[*place] = false);
-        let fresh = (0..new.all.len()).filter(|at| is_fresh[*at]).collect();
+        let is_free = unused(&places, new.all.len());
+        let fresh =
+            (0..new.all.len()).filter(|at| is_free[*at] && new.all[*at].size() > 0).collect();
         let still_said: Hashes = new.all.iter().map(|statement| statement.hash).collect();
         let fate = |(statement, place): (&Statement<'_>, &Option<usize>)| match place {
             None if statement.size() == 0 => Fate::Kept,
@@ -80,8 +81,8 @@ impl<'a> Fates<'a> {
     /// Accounts for the statements that `base` had and `other`, the other side of a merge, has not.
     pub fn excuse(&mut self, base: &Statements<'_>, other: &Statements<'_>) {
         let places = pair(base, other);
-        let removed = || base.all.iter().zip(&places).filter(|(_, place)| place.is_none());
-        let removed: Hashes = removed().map(|(statement, _)| statement.hash).collect();
+        let removed = base.all.iter().zip(&places).filter(|(_, place)| place.is_none());
+        let removed: Hashes = removed.map(|(statement, _)| statement.hash).collect();
         for (statement, fate) in self.old.all.iter().zip(&mut self.all) {
             if removed.contains(&statement.hash) {
                 *fate = Fate::Kept;
@@ -148,9 +149,8 @@ impl<'a> Fates<'a> {
         self.fresh.iter().for_each(|at| pool.add(new.words(*at)));
         // For each new position, where the run of fresh statements that starts there ends.
         let mut run_ends: Vec<_> = (0..=new.all.len()).collect();
-        let mut is_paired = vec![false; new.all.len()];
-        places.iter().flatten().for_each(|place| is_paired[*place] = true);
-        for at in (0..new.all.len()).rev().filter(|at| !is_paired[*at]) {
+        let is_free = unused(places, new.all.len());
+        for at in (0..new.all.len()).rev().filter(|at| is_free[*at]) {
             run_ends[at] = run_ends[at + 1];
         }
         let (mut gap_start, mut passed) = (0, 0);

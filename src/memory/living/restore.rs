@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::is_start_of;
 use crate::memory::cut::touches;
 use crate::memory::log::{Log, Order, names_entry};
-use crate::memory::markdown::{Heading, Item, indent_of, is_table_rule};
+use crate::memory::markdown::{Heading, Item, has_box, indent_of, is_table_rule};
 use crate::memory::scan::{Verbatim, verbatim};
 use crate::memory::text::{self, Line, filled_lines};
 use crate::memory::units::{Pieces, follow_lines, line_units};
@@ -20,7 +20,7 @@ pub fn gone_with<'a>(
     settled: &HashSet<usize>,
 ) -> Vec<Line<'a>> {
     let [was, is]: [Vec<_>; 2] = [old, new].map(|bytes| filled_lines(bytes).collect());
-    let places = follow_lines(&line_units(old, &was), &line_units(new, &is));
+    let places = follow_lines(&was, &is);
     let end = match is.len().checked_sub(1) {
         None => was.len(),
         Some(_) if is_start_of(new, old) => is.len(),
@@ -83,8 +83,7 @@ fn complete_items(lines: &[Line<'_>], is_back: &mut [bool]) {
     while let Some(head) = lines.get(at) {
         let is_item = is_back[at] && Item::parse(head.text).is_some();
         let is_detail = |line: &&Line<'_>| {
-            let has_box = Item::parse(line.text).is_some_and(|item| item.checkbox.is_some());
-            is_item && !has_box && indent_of(line.text) > indent_of(head.text)
+            is_item && !has_box(line.text) && indent_of(line.text) > indent_of(head.text)
         };
         let details = at + 1..at + 1 + lines[at + 1..].iter().take_while(is_detail).count();
         at = details.end;
@@ -130,7 +129,7 @@ pub fn put_back(current: &[u8], old: &[u8], lost: &HashSet<usize>) -> Vec<u8> {
         return [mark, old].concat();
     }
     let (old_units, units) = (line_units(old, &was), line_units(current, &is));
-    let places = follow_lines(&old_units, &units);
+    let places = follow_lines(&was, &is);
     let mut is_old = vec![false; is.len()];
     places.iter().flatten().for_each(|place| is_old[*place] = true);
     let same_start = was.iter().zip(&is).take_while(|(old, new)| old.text == new.text).count();

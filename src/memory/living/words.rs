@@ -5,6 +5,8 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use bstr::ByteSlice;
 
+use crate::memory::label::is_wide;
+
 /// Longer words say no more than this many letters do.
 const LONGEST: u8 = 8;
 /// The forms of a word have this many first letters in common.
@@ -39,7 +41,7 @@ pub fn split(text: &[u8], words: &mut Vec<Word>) {
     let mut rest = &*text;
     while let Some(start) = rest.find(char::is_alphanumeric) {
         rest = &rest[start..];
-        let length = if rest.starts_with(is_wide) {
+        let length = if rest.starts_with(is_wide_letter) {
             push_pairs(rest, words)
         } else {
             push_word(rest, words)
@@ -48,8 +50,8 @@ pub fn split(text: &[u8], words: &mut Vec<Word>) {
     }
 }
 
-fn is_wide(character: char) -> bool {
-    character >= '\u{2e80}' && character.is_alphanumeric()
+fn is_wide_letter(character: char) -> bool {
+    is_wide(character) && character.is_alphanumeric()
 }
 
 /// Appends the word that starts `text`, and returns its length.
@@ -67,7 +69,7 @@ fn push_word(text: &str, words: &mut Vec<Word>) -> usize {
             {
                 character
             }
-            _ if is_wide(character) || !character.is_alphanumeric() => break,
+            _ if is_wide_letter(character) || !character.is_alphanumeric() => break,
             _ => character.to_lowercase().next().unwrap_or(character),
         };
         word.hash = chain(word.hash, lower.into());
@@ -84,7 +86,7 @@ fn push_word(text: &str, words: &mut Vec<Word>) -> usize {
 
 /// Appends the pairs of the wide characters that start `text`, and returns their length.
 fn push_pairs(text: &str, words: &mut Vec<Word>) -> usize {
-    let run = text.split(|character| !is_wide(character)).next().unwrap_or_default();
+    let run = text.split(|character| !is_wide_letter(character)).next().unwrap_or_default();
     let characters: Vec<u64> = run.chars().map(u64::from).collect();
     match characters[..] {
         [alone] => words.push(wide_word(chain(0, alone))),

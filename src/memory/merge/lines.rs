@@ -23,8 +23,9 @@ pub fn merge_lines(base: &[u8], our_bytes: &[u8], their_bytes: &[u8], shape: Sha
             .or(growth::grew(their_line, our_line).then_some(our.bytes)))
         .map(<[u8]>::to_vec)
     };
-    let mut weave = Weave::new([&base, &ours, &theirs], follow_lines, both);
-    let our_items = items(our_bytes, &lines[1], &weave.ours_new(), shape);
+    let follow = |old: &[Unit<'_>], new: &[Unit<'_>]| follow_lines(&lines_of(old), &lines_of(new));
+    let mut weave = Weave::new([&base, &ours, &theirs], follow, both);
+    let our_items = items(our_bytes, &lines[1], &weave.ours_new, shape);
     let places: HashMap<_, _> = weave.theirs_new.iter().copied().collect();
     let their_items = items(
         their_bytes,
@@ -91,4 +92,8 @@ fn items(
         }
     }
     items
+}
+
+fn lines_of<'a>(units: &[Unit<'a>]) -> Vec<Line<'a>> {
+    units.iter().map(|unit| *unit.block.first()).collect()
 }

@@ -128,8 +128,7 @@ fn weave_sections(
     };
     let mut weave = Weave::new([base, ours, theirs], follow, both);
     // A cherry-pick or an earlier squash may have brought their entries here already.
-    let ours_new = weave.ours_new();
-    let our_blocks: Vec<_> = ours_new.iter().map(|our| ours[*our].block).collect();
+    let our_blocks: Vec<_> = weave.ours_new.iter().map(|our| ours[*our].block).collect();
     let their_blocks: Vec<_> =
         weave.theirs_new.iter().map(|(their, _)| theirs[*their].block).collect();
     let twins = blocks::pair_equal(&their_blocks, &our_blocks);
@@ -139,7 +138,7 @@ fn weave_sections(
     {
         let their = theirs[their];
         let is_shared = shape == Shape::Sections && Stamp::find(their.block.first().text).is_none();
-        match namesakes[at].map(|our| ours_new[our]) {
+        match namesakes[at].map(|our| weave.ours_new[our]) {
             Some(our) if is_shared => {
                 weave.kept[our] = merge_lines(b"", ours[our].bytes, their.bytes, shape)
             }

@@ -8,8 +8,8 @@ pub struct Weave {
     pub kept: Vec<Vec<u8>>,
     /// What goes above each of them, and last what goes below them all.
     pub inserted: Vec<Pieces>,
-    /// Whether each of ours is new since the base.
-    is_ours_new: Vec<bool>,
+    /// Those of ours that are new since the base.
+    pub ours_new: Vec<usize>,
     /// Their new units, each with the place in ours that matches its own.
     pub theirs_new: Vec<(usize, usize)>,
 }
@@ -44,7 +44,9 @@ impl Weave {
                 (None, _, Some(their)) => is_new[their] = true,
                 _ => {}
             }
-            their.inspect(|their| anchors[*their] = *our);
+            if let Some(their) = their {
+                anchors[their] = *our;
+            }
         }
         let is_ours_new = blocks::unused(&to_ours, ours.len());
         let past_ours =
@@ -54,11 +56,8 @@ impl Weave {
             place = anchor.map_or(place, |our| past_ours(our + 1));
             theirs_new.extend(is_new[their].then_some((their, place)));
         }
-        Self { kept, inserted: vec![Pieces::default(); ours.len() + 1], is_ours_new, theirs_new }
-    }
-
-    pub fn ours_new(&self) -> Vec<usize> {
-        (0..self.kept.len()).filter(|our| self.is_ours_new[*our]).collect()
+        let ours_new = (0..ours.len()).filter(|our| is_ours_new[*our]).collect();
+        Self { kept, inserted: vec![Pieces::default(); ours.len() + 1], ours_new, theirs_new }
     }
 
     pub fn write_to(&self, out: &mut Pieces) {

@@ -97,10 +97,8 @@ fn shape(outline: &Outline<'_>, node: &Node<'_>) -> Option<(StepShape, String)> 
             None if names_no_step(node) => return None,
             None => StepShape::Subheadings,
         },
-        LineKind::Item(item) if item.checkbox.is_some() && !item.marker[0].is_ascii_digit() => {
-            StepShape::Boxes
-        }
-        LineKind::Item(item) if item.marker[0].is_ascii_digit() => StepShape::Numbers,
+        LineKind::Item(item) if item.checkbox.is_some() && !item.is_numbered() => StepShape::Boxes,
+        LineKind::Item(item) if item.is_numbered() => StepShape::Numbers,
         LineKind::Item(_) | LineKind::Text => match unit() {
             Some(unit) if !unit.is_empty() => return Some((StepShape::UnitItems, unit)),
             _ => node.item().map(|_| StepShape::Bullets)?,
@@ -246,8 +244,7 @@ fn with_neighbours<'o, 'a>(
                 || Label::parse(node.text).is_some()
         };
         // Plain bullets below a numbered line are its details, which were not indented.
-        let is_numbered =
-            |node: &Node<'a>| node.item().is_some_and(|item| item.marker[0].is_ascii_digit());
+        let is_numbered = |node: &Node<'a>| node.item().is_some_and(|item| item.is_numbered());
         let is_boxed_work =
             |node: &Node<'a>| has_boxes && node.checkbox().is_some() && is_work(node);
         steps.extend(list.iter().filter(|node| {

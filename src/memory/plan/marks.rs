@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::is_in_a_step;
 use crate::memory::boxes::TypedBox;
 use crate::memory::label::{ItemState, Label, Names, STATUS, words};
 use crate::memory::outline::{LineKind, Node, Outline};
@@ -12,8 +13,8 @@ use crate::memory::text::decode;
 fn status<'a>(outline: &Outline<'a>, node: &Node<'a>) -> Option<(ItemState, Range<usize>)> {
     let stated =
         |line: &Node<'a>, value: &[u8]| Some((ItemState::of_value(value)?, line.place_of(value)));
-    if let LineKind::Row(header) = node.kind {
-        let column = outline.nodes[header].cells().iter().position(|name| STATUS.name(name))?;
+    if node.is_row() {
+        let column = outline.column_named(node, STATUS)?;
         return stated(node, node.cells().get(column)?.trim_ascii());
     }
     let mut lines = outline.own(node).iter().filter(|line| line.checkbox().is_none());
@@ -74,10 +75,7 @@ impl Score<'_, '_> {
 
 pub fn scores<'o, 'a>(outline: &'o Outline<'a>, steps: &[&'o Node<'a>]) -> Vec<Score<'o, 'a>> {
     let name = |node: &Node<'_>| Label::with_unit(node.text).map(|label| (label.unit, label.id));
-    let is_outside = |node: &Node<'_>| {
-        let above = steps[..steps.partition_point(|step| step.index <= node.index)].last();
-        above.is_none_or(|step| !step.range.contains(&node.line.start))
-    };
+    let is_outside = |node: &Node<'_>| !is_in_a_step(steps, node);
     let boxes =
         outline.nodes.iter().rev().filter(|node| node.checkbox().is_some() && is_outside(node));
     let overview: HashMap<_, _> = boxes.filter_map(|node| Some((name(node)?, node))).collect();
@@ -99,10 +97,8 @@ fn number_and_title(text: &[u8]) -> Option<(String, String)> {
 
 /// The first cell of `| 2. Auth | Complete |`, in a table that starts with a column "Phase".
 fn phase_of_row(outline: &Outline<'_>, row: &Node<'_>) -> Option<(String, String)> {
-    let LineKind::Row(header) = row.kind else { return None };
-    let names = outline.nodes[header].cells();
-    let is_of_phases =
-        Names("phase").name(names.first()?) && names.iter().any(|name| STATUS.name(name));
+    let is_of_phases = outline.column_named(row, Names("phase")) == Some(0)
+        && outline.column_named(row, STATUS).is_some();
     number_and_title(row.cells().first().filter(|_| is_of_phases)?)
 }
 

@@ -51,16 +51,10 @@ impl Plan {
     fn read(bytes: &[u8]) -> Self {
         let outline = Outline::parse(bytes);
         let found = step_nodes(&outline);
-        let in_step = |node: &Node<'_>| {
-            let after = found.partition_point(|step| step.index <= node.index);
-            found[..after].last().is_some_and(|step| step.range.contains(&node.line.start))
-        };
-        let part = |names: Names| {
-            outline
-                .nodes
-                .iter()
-                .filter(|node| !in_step(node))
-                .find_map(|node| part(&outline, node, names))
+        let in_step = |node: &Node<'_>| is_in_a_step(&found, node);
+        let named = |names: Names| {
+            let mut outside = outline.nodes.iter().filter(|node| !in_step(node));
+            outside.find_map(|node| part(&outline, node, names))
         };
         let title = outline.headings().next().filter(|node| !in_step(node)).map(|node| {
             plain(Names("plan|implementation plan").value_in(node.text).unwrap_or(node.text))
@@ -78,12 +72,17 @@ impl Plan {
         Self {
             steps,
             can_tick: scores.iter().map(|score| !score.edits(&outline, true).is_empty()).collect(),
-            goal: part(GOAL)
+            goal: named(GOAL)
                 .or_else(|| unlabelled_goal(bytes, title))
                 .filter(|goal| !goal.is_empty()),
-            out_of_scope: part(OUT_OF_SCOPE),
+            out_of_scope: named(OUT_OF_SCOPE),
         }
     }
+}
+
+fn is_in_a_step(steps: &[&Node<'_>], node: &Node<'_>) -> bool {
+    let above = steps[..steps.partition_point(|step| step.index <= node.index)].last();
+    above.is_some_and(|step| step.range.contains(&node.line.start))
 }
 
 /// The goal of a plan that has no `Goal`: its purpose, or its title, or its summary where the title
@@ -114,29 +113,25 @@ fn unfenced(bytes: &[u8]) -> Cow<'_, [u8]> {
 
 /// The text of the section or the `Name: text` line at `node`, if it has one of `names`.
 fn part(outline: &Outline<'_>, node: &Node<'_>, names: Names) -> Option<String> {
-    let below = outline.nodes[node.index + 1..].iter();
     let text = match (names.value_in(node.text), node.kind) {
         (Some(value), LineKind::Heading(_)) if !value.is_empty() => value,
         (_, LineKind::Heading(_))
             if names.name(node.text)
                 || (names.0 == OUT_OF_SCOPE.0 && is_out_of_scope(node.text)) =>
         {
-            let mut said = below
-                .take_while(|next| {
-                    next.line.start < node.range.end && next.level().is_none_or(|level| level > 6)
-                })
-                .filter(|next| !matches!(next.kind, LineKind::Layout));
+            let mut said =
+                outline.own(node).iter().filter(|next| !matches!(next.kind, LineKind::Layout));
             let first = said.next()?;
-            &outline.bytes[first.line.start..said.last().unwrap_or(first).line.end]
+            &outline.bytes[first.line.start..said.next_back().unwrap_or(first).line.end]
         }
         (Some(value), LineKind::Item(_)) => {
             &outline.bytes[node.place_of(value).start..node.range.end]
         }
         (Some(value), LineKind::Text) => {
             let mut end = node.line.end;
-            for next in below {
-                let goes_on = next.item().is_some()
-                    || (matches!(next.kind, LineKind::Text) && !next.text.starts_with(b"**"));
+            for next in &outline.nodes[node.index + 1..] {
+                let goes_on =
+                    next.item().is_some() || (next.is_text() && !next.text.starts_with(b"**"));
                 if next.line.start > end || !goes_on {
                     break;
                 }
@@ -153,7 +148,7 @@ fn step(outline: &Outline<'_>, node: &Node<'_>, place: usize, ids: &mut UniqueId
     let number = node
         .item()
         .and_then(|item| item.marker.strip_suffix(b".").or(item.marker.strip_suffix(b")")));
-    let cells = if matches!(node.kind, LineKind::Row(_)) { node.cells() } else { vec![node.text] };
+    let cells = if node.is_row() { node.cells() } else { vec![node.text] };
     let label = cells.first().and_then(|cell| Label::parse(cell));
     let (id, title) =
         match (label.filter(|label| number.is_none() || !label.unit.is_empty()), number) {
@@ -166,12 +161,7 @@ fn step(outline: &Outline<'_>, node: &Node<'_>, place: usize, ids: &mut UniqueId
     let title = title.unwrap_or_else(|| plain(cells.get(1).unwrap_or(&node.text)));
     let title =
         title.trim_matches(|c: char| " \u{fe0f}".contains(c) || ItemState::of_sign(c).is_some());
-    let depends = match node.kind {
-        LineKind::Row(header) => {
-            outline.nodes[header].cells().iter().position(|name| DEPENDS.name(name))
-        }
-        _ => None,
-    };
+    let depends = outline.column_named(node, DEPENDS);
     WorkItem {
         after: Vec::from_iter(depends.and_then(|column| Some(plain(cells.get(column)?)))),
         line: node.line.number,

@@ -13,7 +13,7 @@ use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm, TaskSpan};
 use crate::error::fail;
 use crate::memory::canon::is_canon_heading;
 use crate::memory::items::WorkItem;
-use crate::memory::label::{ItemState, Label, words};
+use crate::memory::label::{ItemState, Label, split_number, words};
 use crate::memory::markdown::{bullet, headings, item_body, next_number};
 use crate::memory::text::{decode, insert_block, insert_lines, lines, one_line};
 
@@ -50,11 +50,6 @@ fn heading_text(text: &str) -> String {
 fn phase_head(level: usize, title: &str, exit: Option<&str>) -> String {
     let exit = exit.map(|exit| format!("*Exit: {}*\n", one_line(exit))).unwrap_or_default();
     format!("{} {title}\n{exit}", "#".repeat(level))
-}
-
-/// `T009` as `T` and `009`.
-fn split_number(id: &str) -> (&str, &str) {
-    id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len())
 }
 
 /// The last of `ids`, if that is one of a series such as `T001`.
@@ -315,7 +310,7 @@ impl Queue<'_> {
             }
             TaskForm::Heading(level) => {
                 // Among phases that serve as tasks, a box would hide them all.
-                let first_line = last.text.lines().next().unwrap_or_default().as_bytes();
+                let first_line = last.first_line().as_bytes();
                 let is_phase = phase_number(first_line).is_some();
                 let unit =
                     first_line.fields_with(|c| !c.is_alphabetic()).next().filter(|_| is_phase);

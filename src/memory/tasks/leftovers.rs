@@ -93,7 +93,7 @@ fn start_of_last_piece(outline: &Outline<'_>, items: &[WorkItem]) -> usize {
 /// Whether the items next to `line` are such as "Task 3" and "Task 4".
 fn counts_on_across(line: usize, items: &[WorkItem]) -> bool {
     let number = |item: &WorkItem| {
-        let label = Label::parse(item.text.lines().next()?.as_bytes())?;
+        let label = Label::parse(item.first_line().as_bytes())?;
         label.id.parse::<u32>().ok().map(u64::from)
     };
     let (above, below) = items.split_at(items.partition_point(|item| item.line < line));

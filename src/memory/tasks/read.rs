@@ -91,14 +91,16 @@ fn name(found: &Found<'_, '_>, text: &[u8]) -> (Option<String>, String) {
         .and_then(|columns| columns.id.filter(|id| *id != columns.title))
         .and_then(|id| cells.get(id));
     let (id, title) = match (id_cell, label(text)) {
-        (Some(cell), _) => {
-            (Some(unmarked(&plain(cell)).replace(' ', "-").replace(['#', '`'], "")), plain(text))
-        }
+        (Some(cell), _) => (
+            Some(without_signs(&plain(cell)).replace(' ', "-").replace(['#', '`'], "")),
+            plain(text),
+        ),
         (None, Some(label)) if !label.title.is_empty() => (Some(label.id), label.title),
         (None, label) => (label.map(|label| label.id), plain(text)),
     };
     let id = id.filter(|id| id.contains(char::is_alphanumeric));
-    let title = if found.node.checkbox().is_some() { title } else { unmarked(&title).to_owned() };
+    let title =
+        if found.node.checkbox().is_some() { title } else { without_signs(&title).to_owned() };
     (id, title)
 }
 
@@ -154,7 +156,7 @@ fn task(
 }
 
 /// `text` without the boxes and signs around it.
-fn unmarked(text: &str) -> &str {
+fn without_signs(text: &str) -> &str {
     let is_box = text.get(..3).is_some_and(|start| {
         start.starts_with('[') && ItemState::shown_in(start.as_bytes()).is_some()
     });
@@ -192,7 +194,7 @@ fn notes(outline: &Outline<'_>, found: &Found<'_, '_>, first_part: Option<&Node<
             None => inline(node.text),
         };
     };
-    let bullet = if item.marker[0].is_ascii_digit() { "-".into() } else { decode(item.marker) };
+    let bullet = if item.is_numbered() { "-".into() } else { decode(item.marker) };
     let first_item = outline.children(node).find(|child| child.item().is_some());
     let indent = match first_item {
         Some(child) => decode(&child.line.text[..child.item().map_or(0, |item| item.indent)]),

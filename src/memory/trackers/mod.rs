@@ -165,18 +165,10 @@ fn without_padding(id: &str) -> String {
 
 /// Puts each task below its whole, which is given by id, and makes the ids unique.
 fn arranged(tasks: Vec<(WorkItem, Option<String>)>) -> Vec<WorkItem> {
-    let places: HashMap<_, _> = tasks
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(at, (task, _))| (task.id.to_lowercase(), at))
-        .collect();
-    let unpadded: HashMap<_, _> = tasks
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(at, (task, _))| (without_padding(&task.id), at))
-        .collect();
+    let places_by = |key: fn(&str) -> String| -> HashMap<String, usize> {
+        tasks.iter().enumerate().rev().map(|(at, (task, _))| (key(&task.id), at)).collect()
+    };
+    let (places, unpadded) = (places_by(str::to_lowercase), places_by(without_padding));
     let place_of =
         |id: &str| places.get(&id.to_lowercase()).or_else(|| unpadded.get(&without_padding(id)));
     let spelled = |id: &String| place_of(id).map(|at| &tasks[*at].0.id);

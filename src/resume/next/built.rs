@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::spent;
-use crate::memory::boxes::Boxes;
 use crate::memory::items::{WorkItem, is_untouched, next_ready};
 use crate::memory::label::{ItemState, Label, Names, is_wide, words};
 use crate::memory::markdown::unmarked;
@@ -105,7 +104,7 @@ fn delivered_with_list(
     let (subject, marks) = (commit.subject(), ItemMarks::of(next));
     let is_tagged = [subject, tags_in(subject)].iter().all(|text| Subject::of(text).names(&marks));
     // Its own ticks say more closely how far it is.
-    if !is_tagged || Boxes::of(next.text.as_bytes()).ticked > 0 {
+    if !is_tagged || next.has_a_tick() {
         return Ok(None);
     }
     let lists = notes.before_last_change(path)?.map(|then| then.task_lists()).unwrap_or_default();
@@ -197,7 +196,7 @@ impl ItemMarks {
 
     fn of(item: &WorkItem) -> Self {
         let id = words(item.id.as_bytes());
-        let first_line = item.text.lines().next().unwrap_or_default();
+        let first_line = item.first_line();
         let is_written = first_line.contains(&item.id);
         let is_id_unique = is_written && id.len() > 3 && id.starts_with(char::is_alphabetic);
         let ids = match id.starts_with(char::is_alphabetic) {

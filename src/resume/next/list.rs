@@ -10,7 +10,6 @@ use super::claim::{NextClaim, is_kept_by_commands};
 use super::ledger::Ledger;
 use super::spent;
 use crate::attempt::State;
-use crate::memory::boxes::Boxes;
 use crate::memory::items::{ItemKind, WorkItem, next_ready};
 use crate::memory::label::{ItemState, plain};
 use crate::memory::markdown::Item;
@@ -98,10 +97,7 @@ impl ItemList<'_> {
             if task.state == ItemState::Doing {
                 // It has shown that it need not wait.
                 task.after.clear();
-            } else if goes_by_ticks
-                && task.state == ItemState::Open
-                && Boxes::of(task.text.as_bytes()).ticked > 0
-            {
+            } else if goes_by_ticks && task.state == ItemState::Open && task.has_a_tick() {
                 task.set_state(ItemState::Doing);
             }
         }
@@ -181,7 +177,7 @@ impl ItemList<'_> {
             return Next { list: path.clone(), path, ..Next::of_item(item) };
         }
         // Without its id, a title needs the number that it had.
-        let line = item.text.lines().next().and_then(|line| Item::parse(line.as_bytes()));
+        let line = Item::parse(item.first_line().as_bytes());
         let title = line.map_or(item.title.clone(), |line| plain(line.text));
         Next::of_words(self.path, &title, &item.text)
     }

@@ -76,7 +76,7 @@ fn is_report(item: &WorkItem, ticked_numbers: &HashSet<String>) -> bool {
 /// The numbers that stand on ticked boxes. A box has another id if a heading above it has taken its number.
 fn ticked_numbers(items: &[WorkItem]) -> HashSet<String> {
     let number = |item: &WorkItem| {
-        let line = Item::parse(item.text.lines().next()?.as_bytes())?;
+        let line = Item::parse(item.first_line().as_bytes())?;
         Some(Label::parse(line.text).map_or_else(|| item.id.clone(), |label| label.id))
     };
     items.iter().filter(|item| item.is_closed()).filter_map(number).collect()

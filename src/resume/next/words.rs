@@ -8,14 +8,12 @@ use super::point::first_point;
 use crate::attempt::{Record, State};
 use crate::config::Holds;
 use crate::memory::entry::Field;
-use crate::memory::items::{WorkItem, next_ready};
+use crate::memory::items::{WorkItem, next_ready, priority_of};
 use crate::memory::label::Names;
 use crate::memory::passage::{Document, Topic, starts_step_or_entry};
 use crate::memory::tasks::{PASSED_BY, Queue, put_leftovers_last};
 use crate::resume::notes::NoteDocument;
-use crate::resume::stale::{
-    doubt_of_standstill, doubt_of_words, has_own_steps, outdated, priority_of,
-};
+use crate::resume::stale::{doubt_of_standstill, doubt_of_words, has_own_steps, outdated};
 use crate::snapshot::MOVED_ON;
 
 /// So many entries of a log may belong to its last session.

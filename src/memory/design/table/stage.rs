@@ -54,10 +54,9 @@ impl Stage {
 }
 
 /// The stages of `before` that are not in `after`, under their title or renamed.
-pub fn dropped<'a>(before: &'a [Stage], after: &[Stage]) -> impl Iterator<Item = &'a Stage> {
-    let later = counterparts(before, after);
-    let is_gone: Vec<_> = later.iter().map(Option::is_none).collect();
-    before.iter().zip(is_gone).filter_map(|(stage, is_gone)| is_gone.then_some(stage))
+pub fn dropped<'a>(before: &'a [Stage], after: &'a [Stage]) -> impl Iterator<Item = &'a Stage> {
+    let pairs = before.iter().zip(counterparts(before, after));
+    pairs.filter_map(|(stage, later)| later.is_none().then_some(stage))
 }
 
 /// For each of `stages`, the same stage among `others`. Ids shift when rows come and go, so they

@@ -12,7 +12,7 @@ use super::{Lines, key};
 use crate::memory::date::WrittenDate;
 use crate::memory::label::STATUS;
 use crate::memory::log::names_entry;
-use crate::memory::markdown::{Heading, Item, unmarked};
+use crate::memory::markdown::{Heading, Item, has_box, unmarked};
 use crate::memory::scan::fence;
 
 /// How far ahead a changed line is sought among those that took its place.
@@ -123,7 +123,7 @@ impl<'a> Side<'a> {
 fn stands_by_itself(line: &[u8]) -> bool {
     match Heading::split(line) {
         Some((_, title)) => names_entry(title),
-        None if Item::parse(line).is_some_and(|item| item.checkbox.is_some()) => true,
+        None if has_box(line) => true,
         None => WrittenDate::find(line).is_some_and(|date| !has_words(&line[..date.start])),
     }
 }

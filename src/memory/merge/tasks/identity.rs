@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use bstr::ByteSlice;
 
 use crate::memory::items::WorkItem;
-use crate::memory::label::words;
+use crate::memory::label::{split_number, words};
 use crate::memory::tasks::Queue;
 
 /// Theirs with its clashing ids replaced, and for the tasks of each version numbers that are equal
@@ -119,8 +119,8 @@ fn new_ids(
 
 /// `id`, counted up until it is none of `used`.
 fn first_free(id: &str, used: &HashSet<String>) -> String {
-    let stem = id.trim_end_matches(|c: char| c.is_ascii_digit());
-    let (width, first) = (id.len() - stem.len(), id[stem.len()..].parse::<u32>().unwrap_or(2));
+    let (stem, digits) = split_number(id);
+    let (width, first) = (digits.len(), digits.parse::<u32>().unwrap_or(2));
     let mut ids = (u64::from(first)..).map(|number| format!("{stem}{number:0width$}"));
     ids.find(|id| !used.contains(id)).unwrap_or_default()
 }
