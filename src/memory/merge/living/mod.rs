@@ -44,6 +44,8 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     {
         return None;
     }
+    let written_under =
+        [ours.items_written_under(&theirs, &base), theirs.items_written_under(&ours, &base)];
     let mut merged = Vec::new();
     let mut write = |line: &[u8]| merged.extend(line.iter().chain(b"\n"));
     for (at, (our_run, their_run)) in ours.inserted.iter().zip(&theirs.inserted).enumerate() {
@@ -70,7 +72,10 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
             }
             (Some(our), None) => (our, &ours, &theirs),
             (None, Some(their)) => (their, &theirs, &ours),
-            (None, None) => continue,
+            (None, None) => match ours.new_value(&base, at).zip(theirs.new_value(&base, at)) {
+                Some((our, their)) if our != their => return None,
+                _ => continue,
+            },
         };
         if line != *was && remover.is_rewritten[at] {
             return None;
@@ -80,7 +85,11 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         let removed_parent = base.parents[at].filter(|parent| remover.line(*parent).is_none());
         let has_new_parent = removed_parent
             .is_some_and(|parent| keeper.parent_of(at).map(unmarked) != Some(base.text(parent)));
-        if line != *was || has_new_parent {
+        // Without its item, a new note would seem to belong to the item above.
+        let has_new_note = written_under.iter().any(|side| side[at])
+            && !remover.is_rewritten[at]
+            && !remover.own.has(base.text(at));
+        if line != *was || has_new_parent || has_new_note {
             write(line);
         }
     }

@@ -113,6 +113,32 @@ impl<'a> Side<'a> {
         false
     }
 
+    /// For each line of the base, whether it is an item under which this side wrote a line that `other` lacks.
+    pub fn items_written_under(&self, other: &Self, base: &NestedLines<'_>) -> Vec<bool> {
+        let own = &self.own;
+        let mut is_above_new = vec![false; own.lines.len()];
+        for at in (0..own.lines.len()).rev() {
+            let text = own.text(at);
+            let is_new = has_words(text) && !base.has(text) && !other.own.has(text);
+            let item = own.parents[at].filter(|parent| own.depths[*parent] > PARAGRAPH);
+            if let Some(item) = item.filter(|_| is_new || is_above_new[at]) {
+                is_above_new[item] = true;
+            }
+        }
+        self.places.iter().map(|place| place.is_some_and(|place| is_above_new[place])).collect()
+    }
+
+    /// The line such as `Phase 2` that took the place of `Phase 1`, if that was all that its section said.
+    pub fn new_value(&self, base: &NestedLines<'_>, at: usize) -> Option<&'a [u8]> {
+        let is_heading = |at: usize| base.depths[at] < PARAGRAPH;
+        let is_alone = base.depths[at] == PARAGRAPH
+            && base.parents[at].is_some_and(|heading| base.next_filled(heading) == Some(at))
+            && base.next_filled(at).is_none_or(is_heading);
+        let new = self.inserted[at + 1].iter().find(|line| has_words(line)).filter(|_| is_alone)?;
+        let is_alike = new.fields().next() == base.lines[at].fields().next();
+        (is_alike && !stands_by_itself(new)).then_some(new)
+    }
+
     /// The line that it stands under now.
     pub fn parent_of(&self, at: usize) -> Option<&'a [u8]> {
         Some(self.own.lines[self.own.parents[self.places[at]?]?])

@@ -41,6 +41,26 @@ fn both_sides_hold_unless_they_reword_one_line() {
             None,
         ),
         ("Phase: one\n", "Phase: two\n", "Phase: three\n", None),
+        ("## Now\nPhase 1\n", "## Now\nPhase 2\n", "## Now\nPhase 3\n", None),
+        ("## Now\nPhase 1\n", "## Now\nPhase 2\n", "## Now\nPhase 2\n", Some("## Now\nPhase 2\n")),
+        (
+            "## Notes\nNone\n",
+            "## Notes\nUse UTC\n",
+            "## Notes\nPin it\n",
+            Some("## Notes\nUse UTC\nPin it\n"),
+        ),
+        (
+            "- [ ] a\n- [x] b\n- [x] c\n",
+            "- [ ] a\n",
+            "- [ ] a\n- [x] b\n  - slow\n- [x] c\n",
+            Some("- [ ] a\n- [x] b\n  - slow\n"),
+        ),
+        (
+            "- [ ] a\n- [x] b\n",
+            "- [ ] a\n- [x] b\n  - slow\n",
+            "- [ ] a\n- [ ] c\n",
+            Some("- [ ] a\n- [x] b\n  - slow\n- [ ] c\n"),
+        ),
         ("---\nid: 1\n---\n", "---\nid: 1\nby: a\n---\n", "---\nid: 1\nby: b\n---\n", None),
     ] {
         let result = merge(base.as_bytes(), ours.as_bytes(), theirs.as_bytes());
