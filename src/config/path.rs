@@ -144,10 +144,9 @@ impl TryFrom<RepoPath> for Glob {
     fn try_from(text: RepoPath) -> Result<Self> {
         if let Some((before, after)) = text.split_once(WORK) {
             let beside = after.split('/').next().unwrap_or_default();
-            let before = format!("/{before}").replacen("/*/", "/", 1);
             ensure!(
                 !before.contains(WILDCARDS) && !beside.contains(WILDCARDS) && !after.contains(WORK),
-                "the path {:?} does not say which part is the unit of work; give {WORK} once, in a name before any glob other than one `*/` for the package",
+                "the path {:?} does not say which part is the unit of work; give {WORK} once, in a name before any glob",
                 &*text
             );
         }
@@ -172,33 +171,16 @@ impl Glob {
     }
 
     fn is_folder_of(&self, path: &str) -> bool {
-        match self.name_at_work(path).and_then(|name| self.spelled_for(name, path)) {
-            Some(folder) => is_under(path, &folder),
+        match self.name_at_work(path) {
+            Some(name) => is_under(path, &self.text.for_work(name)),
             None => is_under(path, &self.text),
         }
     }
 
-    /// Where a `*` before `{work}` stands for any package: `path` up to the end of that name, and the
-    /// pattern from there on. Otherwise nothing, and all of the pattern.
-    fn after_package<'p>(&self, path: &'p str) -> Option<(&'p str, &str)> {
-        let (parent, rest) = self.text.split_at(self.literal_length);
-        let Some(rest) = rest.strip_prefix('*') else { return Some(("", &self.text)) };
-        let name_length = path.strip_prefix(parent)?.find('/')?;
-        Some((&path[..parent.len() + name_length], rest))
-    }
-
-    /// The pattern for the unit `name`, in the package that holds `path`.
-    fn spelled_for(&self, name: &str, path: &str) -> Option<String> {
-        let (package, pattern) = self.after_package(path)?;
-        let (before, after) = split_at_work(pattern)?;
-        Some([package, before, name, after].concat())
-    }
-
     /// What `path` has where this has `{work}`.
     pub fn name_at_work<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let (package, pattern) = self.after_package(path)?;
-        let (before, after) = split_at_work(pattern)?;
-        let name = path[package.len()..].strip_prefix(before)?.split('/').next()?;
+        let (before, after) = split_at_work(&self.text)?;
+        let name = path.strip_prefix(before)?.split('/').next()?;
         name.strip_suffix(after.split('/').next()?).filter(|name| !name.is_empty())
     }
 
@@ -206,10 +188,9 @@ impl Glob {
         split_at_work(&self.text).is_some()
     }
 
-    /// The one file that it names in the unit `name`, which has the file `own`.
-    pub fn file_for_work(&self, name: &str, own: &str) -> Option<RepoPath> {
-        let (_, pattern) = self.after_package(own)?;
-        self.spelled_for(name, own).filter(|_| !pattern.contains(WILDCARDS)).map(RepoPath)
+    /// The one file that it names in the unit `name`, if `{work}` is all that varies.
+    pub(super) fn file_for_work(&self, name: &str) -> Option<RepoPath> {
+        (self.is_per_work() && !self.text.contains(WILDCARDS)).then(|| self.text.for_work(name))
     }
 
     /// The unit of work whose file `path` is.

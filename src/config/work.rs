@@ -28,15 +28,6 @@ pub struct Work {
 pub struct Package {
     pub folder: String,
     pub files: Vec<String>,
-    /// The user stands in its folder, or named a path in it.
-    pub is_chosen: bool,
-}
-
-/// The unit that one of the four tables is resolved for.
-struct Owner<'a> {
-    name: &'a str,
-    files: &'a [String],
-    is_chosen: bool,
 }
 
 impl Work {
@@ -173,8 +164,14 @@ impl Config {
     ) -> Self {
         let written = self.as_written();
         let mut config = written.clone();
+        let is_chosen = matches!(work.reason, WorkReason::Asked | WorkReason::Folder);
         for (holds, pattern, policy) in written.tables() {
-            let Owner { name, files, is_chosen } = written.owner_of(holds, pattern, &work, files);
+            let (name, files) = match &work.package {
+                Some(package) if written.falls_to(package, holds, pattern, &work.name, files) => {
+                    (file_name(&package.folder), &*package.files)
+                }
+                _ => (&*work.name, files),
+            };
             let usual = pattern.for_work(name);
             let gives_way =
                 (is_chosen || pattern.is_per_work()) && !files.iter().any(|file| **file == *usual);
@@ -198,29 +195,33 @@ impl Config {
         Self { resolved: Some((work, Rc::new(written.clone()))), ..config }
     }
 
-    /// A job for which `work` has none of its `files` falls to its package, unless `pattern` is for units of its own kind.
-    fn owner_of<'a>(
+    /// Whether the job of the table at `pattern` is done by the `package` of the unit `name`, which has `files`.
+    /// How the unit was chosen does not count, so that it has one log from every folder.
+    fn falls_to(
         &self,
+        package: &Package,
         holds: Holds,
         pattern: &RepoPath,
-        work: &'a Work,
-        files: &'a [String],
-    ) -> Owner<'a> {
+        name: &str,
+        files: &[String],
+    ) -> bool {
+        let has_own_place = self.file_for(holds, files).is_some()
+            || is_beside(&pattern.for_work(name), files)
+            || self.place_beside(files, holds, name).is_some();
         let depth = |path: &str| path.matches('/').count();
-        let is_for_packages = |package: &Package| match pattern.split_once(&format!("{WORK}/")) {
-            Some((parent, _)) => depth(parent) == depth(&package.folder),
-            None => !pattern.is_per_work(),
-        };
-        match &work.package {
-            Some(package) if is_for_packages(package) && self.file_for(holds, files).is_none() => {
-                let Package { folder, files, is_chosen } = package;
-                Owner { name: file_name(folder), files, is_chosen: *is_chosen }
-            }
-            _ => {
-                let is_chosen = matches!(work.reason, WorkReason::Asked | WorkReason::Folder);
-                Owner { name: &work.name, files, is_chosen }
-            }
-        }
+        let parent = pattern.split_once(&format!("{WORK}/")).map(|(parent, _)| parent);
+        let is_for_packages = parent.is_some_and(|parent| depth(parent) == depth(&package.folder));
+        pattern.is_per_work()
+            && !has_own_place
+            && (is_for_packages || self.file_for(holds, &package.files).is_some())
+    }
+
+    /// Whether each of the four tables that names one of `files` does so in `other` too.
+    pub fn writes_like(&self, other: &Self, files: &[String]) -> bool {
+        let mut pairs = self.tables().into_iter().zip(other.tables());
+        pairs.all(|((_, own, _), (_, path, _))| {
+            own == path || !files.iter().any(|file| **file == **own)
+        })
     }
 
     /// The first of a unit's `files` that `holds` that.
@@ -231,7 +232,7 @@ impl Config {
     /// Where a guard would have the unit `name`, which has `files`, keep what `holds` names.
     fn place_beside(&self, files: &[String], holds: Holds, name: &str) -> Option<RepoPath> {
         let guards = self.guard.iter().filter(|guard| guard.holds == Some(holds));
-        let mut places = guards.filter_map(|guard| guard.path.file_for_work(name, files.first()?));
+        let mut places = guards.filter_map(|guard| guard.path.file_for_work(name));
         places.find(|place| is_beside(place, files))
     }
 }
@@ -255,5 +256,6 @@ fn in_own_folder(
 
 /// The folder above `file` that has this `name`.
 pub fn folder_called<'f>(file: &'f str, name: &str) -> Option<&'f str> {
-    Some(&file[..file.find(&format!("/{name}/"))? + 1 + name.len()])
+    let mut folders = file.match_indices('/').map(|(slash, _)| &file[..slash]);
+    folders.find(|folder| file_name(folder) == name)
 }

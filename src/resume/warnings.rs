@@ -6,12 +6,13 @@ use anyhow::Result;
 
 use super::Prelude;
 use crate::attempt::{Record, State, UNLOGGED_LIMIT};
-use crate::config::{CONFIG_PATH, Config};
+use crate::config::{CONFIG_PATH, Config, is_under};
 use crate::git::Select;
 use crate::install;
 use crate::memory::entry::{Event, Field};
 use crate::memory::text::{clip, count, lines, one_line, same_text};
 use crate::snapshot::Snapshot;
+use crate::snapshot::layout::SearchDepth;
 
 /// An item that has failed this often needs another way, not another try.
 const KEEPS_FAILING: usize = 3;
@@ -24,6 +25,11 @@ pub(super) fn gather(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
         if notes.has(CONFIG_PATH)? {
             for problem in install::problems(notes) {
                 prelude.warn(format!("not live: {problem}"));
+            }
+            if let Some(path) = unguarded_nearby(notes)? {
+                prelude.warn(format!(
+                    "{path} is neither read nor guarded; `git scratch init` proposes to add the notes of this package"
+                ));
             }
         }
         if let Some(operation) = notes.repo.operation()? {
@@ -58,6 +64,18 @@ pub(super) fn gather(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A note of the package that holds the current folder, where the config knows only its neighbours.
+fn unguarded_nearby(notes: &Snapshot<'_>) -> Result<Option<String>> {
+    let here = notes.here();
+    let Some((parent, inner)) = here.split_once('/') else { return Ok(None) };
+    if !notes.config.may_have_work_in(parent) {
+        return Ok(None);
+    }
+    let package = format!("{parent}/{}", inner.split('/').next().unwrap_or(inner));
+    let mut files = notes.find_notes(SearchDepth::Quick)?.into_iter().flat_map(|place| place.files);
+    Ok(files.find(|file| is_under(file, &package) && notes.config.guarding(file).is_none()))
 }
 
 /// Whether a committed file that the work tree lacks was deleted, and not just left out.

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::layout::{is_about_its_folder, is_dated};
 use super::{LEFT_BEHIND, MOVED_ON, Snapshot};
-use crate::config::{Config, Holds, WorkReason, file_name, is_under};
+use crate::config::{Config, Holds, Package, WorkReason, file_name, is_under};
 use crate::git::{FileKind, Id, Listing, Select};
 use crate::memory::boxes::Boxes;
 use crate::memory::label::{ItemState, STATUS, numbers_in};
@@ -138,33 +138,32 @@ impl Units {
         self.0.get(name).map_or(&[], |unit| &unit.files)
     }
 
-    /// The folder and the files of the nearest unit, other than `name`, that holds `file`. It need have no file yet.
-    pub fn package_around<'f>(
-        &self,
-        name: &str,
-        file: &'f str,
-        config: &Config,
-    ) -> Option<(&'f str, Vec<String>)> {
+    /// The nearest unit, other than `name`, that holds `file`. It need have no file yet.
+    pub fn package_around(&self, name: &str, file: &str, config: &Config) -> Option<Package> {
         let folders = file.rmatch_indices('/').map(|(slash, _)| &file[..slash]);
         for folder in folders.filter(|folder| file_name(folder) != name) {
             let files = self.files_of(file_name(folder)).iter();
             let files: Vec<_> = files.filter(|own| is_under(own, folder)).cloned().collect();
             if !files.is_empty() || config.work_at(folder) == Some(file_name(folder)) {
-                return Some((folder, files));
+                return Some(Package { folder: folder.to_owned(), files });
             }
         }
         None
     }
 
-    /// The units that hold other units, and have no steps of their own.
-    pub fn mere_packages(&self, config: &Config) -> BTreeSet<&str> {
-        let mut names = BTreeSet::new();
-        for (name, unit) in &self.0 {
-            let around = unit.files.first().and_then(|own| self.package_around(name, own, config));
-            names.extend(around.map(|(folder, _)| file_name(folder)));
+    /// The units inside the folder of the unit `package`, each with one of its files there.
+    pub fn features_of(&self, package: &str, config: &Config) -> BTreeMap<&str, &str> {
+        let mut features = BTreeMap::new();
+        for (name, unit) in self.0.iter().filter(|(name, _)| *name != package) {
+            let is_inside = |file: &&String| {
+                file.split('/').any(|part| part == package)
+                    && self
+                        .package_around(name, file, config)
+                        .is_some_and(|own| file_name(&own.folder) == package)
+            };
+            features.extend(unit.files.iter().find(is_inside).map(|file| (&**name, &**file)));
         }
-        names.retain(|name| self.0.get(*name).is_none_or(|package| package.steps.is_none()));
-        names
+        features
     }
 
     /// Whether units have files in `folder`, and none has any outside it.

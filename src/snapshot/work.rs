@@ -10,7 +10,9 @@ use bstr::ByteSlice;
 use super::Snapshot;
 use super::layout::{self, Pointer};
 use super::units::Units;
-use crate::config::{Package, Work, WorkReason, file_name, folder_called, is_under, is_within};
+use crate::config::{
+    Config, Holds, Work, WorkReason, file_name, folder_called, is_under, is_within,
+};
 use crate::error::fail;
 use crate::memory::entry::{Event, Field};
 use crate::memory::log::Log;
@@ -63,7 +65,7 @@ impl Snapshot<'_> {
     }
 
     /// The current folder, in a work tree.
-    fn here(&self) -> String {
+    pub fn here(&self) -> String {
         let here = self.is_work_tree().then(|| self.repo.path_of(".".as_ref()).ok());
         here.flatten().as_deref().unwrap_or_default().to_owned()
     }
@@ -74,22 +76,39 @@ impl Snapshot<'_> {
         }
         let units = Units::of(&self)?;
         let chosen = if chosen.is_some() { chosen } else { self.choose(&units)? };
-        let Some(ChosenWork { name, reason, near }) = chosen else { return Ok(self) };
-        let others = units.open().filter(|other| *other != name).map(str::to_owned).collect();
-        let mut files = units.files_of(&name).to_vec();
-        let folder = self.nearest_namesake(&name, &files, &near);
-        files.retain(|file| folder.as_ref().is_none_or(|folder| is_under(file, folder)));
-        let package = files
-            .first()
-            .and_then(|file| units.package_around(&name, file, &self.config))
-            .map(|(folder, files)| {
-                let is_chosen = reason == WorkReason::Asked || is_within(&near, folder);
-                Package { folder: folder.to_owned(), files, is_chosen }
-            });
-        let work = Work { name, reason, others, folder, package };
-        let config =
-            self.config.resolved_for(work, &files, &|folder| units.are_confined_to(folder));
+        let Some(chosen) = chosen else { return Ok(self) };
+        let mut config = self.resolved(&chosen, &units);
+        if let Some(feature) = self.feature_in(&chosen, &units)? {
+            let of_feature = self.resolved(&feature, &units);
+            if feature.reason == WorkReason::Folder
+                || config.writes_like(&of_feature, units.files_of(&chosen.name))
+            {
+                config = of_feature;
+            }
+        }
         Ok(self.with_config(Rc::new(config)))
+    }
+
+    fn resolved(&self, ChosenWork { name, reason, near }: &ChosenWork, units: &Units) -> Config {
+        let others = units.open().filter(|other| other != name).map(str::to_owned).collect();
+        let mut files = units.files_of(name).to_vec();
+        let folder = self.nearest_namesake(name, &files, near);
+        files.retain(|file| folder.as_ref().is_none_or(|folder| is_under(file, folder)));
+        let package = files.first().and_then(|file| units.package_around(name, file, &self.config));
+        let work = Work { name: name.clone(), reason: *reason, others, folder, package };
+        self.config.resolved_for(work, &files, &|folder| units.are_confined_to(folder))
+    }
+
+    /// The likeliest feature of a `package`, unless the user or the attempt means the package itself.
+    fn feature_in(&self, package: &ChosenWork, units: &Units) -> Result<Option<ChosenWork>> {
+        if matches!(package.reason, WorkReason::Asked | WorkReason::Attempt) {
+            return Ok(None);
+        }
+        let features = units.features_of(&package.name, &self.config);
+        let Some(file) = features.values().next() else { return Ok(None) };
+        let folder = folder_called(file, &package.name).unwrap_or_default();
+        let chosen = self.choose_among(features.keys().copied().collect(), folder, units)?;
+        Ok(chosen.map(|(name, reason)| ChosenWork::new(name, reason, features[name])))
     }
 
     /// Like [`Self::for_work`], for the unit that the user asked for, which a work tree must have.
@@ -154,31 +173,47 @@ impl Snapshot<'_> {
     }
 
     fn choose(&self, units: &Units) -> Result<Option<ChosenWork>> {
-        if let Some(chosen) = self.work_of_attempt().filter(|chosen| units.has(&chosen.name)) {
+        if let Some(chosen) = self.work_of_attempt(units)?.filter(|own| units.has(&own.name)) {
             return Ok(Some(chosen));
         }
         let here = &*self.here();
-        let (folder, mut names) = units_near(here, units);
-        let mere_packages = units.mere_packages(&self.config);
-        names.retain(|name| !mere_packages.contains(name));
-        let is_own_folder = |name: &&str| folder.split('/').any(|part| part == *name);
-        let own = self.config.work_at(here).filter(|name| !mere_packages.contains(name));
-        let own = own.or_else(|| names.iter().copied().find(is_own_folder));
-        let singled_out = (own.zip(Some(WorkReason::Folder)))
+        let (folder, names) = units_near(here, units);
+        let chosen = match self.config.work_at(here) {
+            Some(name) => Some((name, WorkReason::Folder)),
+            None => self.choose_among(names, folder, units)?,
+        };
+        Ok(chosen.map(|(name, reason)| ChosenWork::new(name, reason, here)))
+    }
+
+    /// The one of `names` that is meant, where these are the units in `folder`.
+    fn choose_among<'u>(
+        &self,
+        mut names: BTreeSet<&'u str>,
+        folder: &str,
+        units: &'u Units,
+    ) -> Result<Option<(&'u str, WorkReason)>> {
+        let here = self.here();
+        let holds_here = |name: &&str| {
+            units
+                .files_of(name)
+                .iter()
+                .filter_map(|file| folder_called(file, name))
+                .any(|own| is_within(&here, own))
+        };
+        let singled_out = (names.iter().copied().find(holds_here).zip(Some(WorkReason::Folder)))
             .or_else(|| self.pointed_at(folder, &names, units).zip(Some(WorkReason::Pointer)))
             .or_else(|| {
                 named_by(self.branch.as_deref()?, &names).zip(Some(WorkReason::BranchName))
             });
-        if let Some((name, reason)) = singled_out {
-            return Ok(Some(ChosenWork::new(name, reason, here)));
+        if singled_out.is_some() {
+            return Ok(singled_out);
         }
         let changed = &names & &units.changed_on_branch(self)?;
         if !changed.is_empty() {
             names.clone_from(&changed);
         }
         Ok(units.likeliest(&names, self).map(|(name, reason)| {
-            let reason = if changed.is_empty() { reason } else { WorkReason::BranchChange };
-            ChosenWork::new(name, reason, here)
+            (name, if changed.is_empty() { reason } else { WorkReason::BranchChange })
         }))
     }
 
@@ -206,10 +241,21 @@ impl Snapshot<'_> {
         (first > second).then(|| folder.to_owned())
     }
 
-    /// The unit of the plan that this branch's `start` entry names.
-    fn work_of_attempt(&self) -> Option<ChosenWork> {
+    /// The unit of the plan that this branch's `start` entry names. Where each unit has a log, that is in one that the branch changed.
+    fn work_of_attempt(&self, units: &Units) -> Result<Option<ChosenWork>> {
+        let log = &self.config.as_written().log.path;
+        if !log.is_per_work() {
+            return Ok(self.work_started_in(log));
+        }
+        let changed = units.changed_on_branch(self)?;
+        let files = changed.iter().flat_map(|name| units.files_of(name));
+        let mut logs = files.filter(|file| self.config.holds(file).contains(&Holds::Log));
+        Ok(logs.find_map(|log| self.work_started_in(log)))
+    }
+
+    fn work_started_in(&self, log: &str) -> Option<ChosenWork> {
         let branch = self.branch.as_deref()?;
-        let text = self.current(&self.config.as_written().log.path).ok()??;
+        let text = self.current(log).ok()??;
         text.find(branch)?;
         let entries = Log::parse(&text).entries;
         let start = entries.iter().rev().find(|entry| {

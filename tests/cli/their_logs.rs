@@ -109,7 +109,10 @@ fn a_template_keeps_its_last_sections_after_a_command_has_written_below_them() {
 #[test]
 fn a_log_that_runs_newest_first_still_does_when_one_entry_is_left() {
     for keep in ["0", "1"] {
-        let repo = guarded(&[("PROGRESS.md", "# Log\n\n## 2026-03-02\nb\n\n## 2026-03-01\na\n")]);
+        let repo = guarded(&[(
+            "PROGRESS.md",
+            "# Log\nLast words on top.\n\n## 2026-03-02\nb\n\n## 2026-03-01\na\n",
+        )]);
         repo.scratch(&["log", "rotate", "--keep", keep]).ok();
         repo.sh("git add . && git commit -qm Rotate").ok();
         repo.scratch(&["log", "add", "Earlier"]).ok();
@@ -140,6 +143,12 @@ fn a_decision_with_headings_for_its_parts_is_one_lesson() {
     let decision = "# Lessons\n\n## Use SQLite\n\n### Context\nOrders are few.\n\n### Rationale\n- No server\n";
     let repo = guarded(&[(LESSONS, decision)]);
     let list = repo.scratch(&["lesson", "list"]);
-    list.says("Use SQLite — Context: Orders are few. Rationale: No server");
+    list.says("Use SQLite — Context: Orders are few. — Rationale: No server");
     assert_eq!(list.text().lines().count(), 1);
+}
+
+#[test]
+fn a_list_of_lessons_stays_one_beside_a_heading_such_as_why() {
+    let text = "# Lessons\n\n## Database\n- Vacuum after a load\n- Pin the driver\n\n### Why\n- It broke twice\n";
+    assert_eq!(guarded(&[(LESSONS, text)]).scratch(&["lesson", "list"]).text().lines().count(), 3);
 }

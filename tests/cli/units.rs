@@ -236,16 +236,44 @@ fn a_feature_has_the_rules_and_the_log_of_its_package() {
 }
 
 #[test]
-fn the_features_of_a_new_package_are_guarded_and_read_with_the_same_config() {
+fn a_new_package_is_named_until_init_has_added_it() {
     let repo = guarded(&WEB_FEATURE);
-    let list = "apps/api/specs/001-rate/tasks.md";
-    repo.write("apps/api/specs/001-rate/spec.md", "# Feature Specification: Rate limit\n");
-    repo.at("apps/api").scratch(&["task", "add", "Fill the bucket"]).ok();
-    assert!(repo.read(list).contains("Fill the bucket"));
-    repo.at("apps/api").scratch(&["log", "add", "Began"]).says("Logged in apps/api/PROGRESS.md");
+    repo.write("apps/api/specs/001-rate/tasks.md", "- [ ] T001 Fill the bucket\n");
     repo.sh("git add . && git commit -qm Rate").ok();
-    repo.scratch(&["resume"]).says("Rate limit").says("Fill the bucket").omits("tests first");
-    repo.at("apps/web").scratch(&["resume"]).says("Set the cookie").omits("Fill the bucket");
-    repo.write(list, "");
-    repo.sh("git commit -qam Empty").refused().says("was emptied");
+    let package = repo.at("apps/api");
+    package
+        .scratch(&["resume"])
+        .says("apps/api/specs/001-rate/tasks.md is neither read nor guarded");
+    repo.sh("git scratch init && git scratch approve --canon -m API").ok();
+    package.scratch(&["resume"]).says("# Next: task T001").omits("neither").omits("tests first");
+    package.scratch(&["log", "add", "Began"]).says("Logged in apps/api/PROGRESS.md");
+}
+
+fn two_packages_with_plans(top: &[(&str, &str)]) -> Sandbox {
+    let (plan, log) = ("# Plan\n## Progress\n- [x] One\n- [ ] Two\n", "## 2026-01-01\n- Began\n");
+    let packages = [
+        ("apps/web/.agent/plans/login.md", plan),
+        ("apps/api/.agent/plans/rate.md", plan),
+        ("apps/web/PROGRESS.md", log),
+        ("apps/api/PROGRESS.md", log),
+    ];
+    guarded(&[&packages, top].concat())
+}
+
+#[test]
+fn an_attempt_on_a_feature_keeps_its_plan_and_its_log_from_every_folder() {
+    for top in [&[][..], &[("LOG.md", "# Log\n\n## 2026-01-01\n- Began\n")]] {
+        let repo = two_packages_with_plans(top);
+        repo.scratch(&["start", "--work", "login"]).ok();
+        repo.scratch(&["ask", "Which store?", "--blocks", "2"]).ok();
+        for place in [repo.at("."), repo.at("apps/api")] {
+            place.scratch(&["resume"]).says("Work: login").says("Which store?").omits("lost");
+        }
+    }
+}
+
+#[test]
+fn a_package_keeps_a_log_that_its_feature_would_not_write_to() {
+    let repo = two_packages_with_plans(&[("LOG.md", "# Log\n\n## 2026-01-01\n- Began\n")]);
+    repo.at("apps/web").scratch(&["log", "add", "Tried"]).says("Logged in apps/web/PROGRESS.md");
 }

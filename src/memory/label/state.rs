@@ -161,7 +161,9 @@ impl ItemState {
     /// Whether `value` is one of the names of `state`, and so would do for any item.
     pub fn is_word_for(state: Self, value: &[u8]) -> bool {
         let is_named = |(own, names): &(Self, Names)| *own == state && names.name(value);
-        STATE_NAMES.iter().any(is_named) || state == Self::Open && Names("not started").name(value)
+        let tells_more = Names("shipped|merged|fixed|resolved|backlog|planned|not").name(value);
+        STATE_NAMES.iter().any(is_named) && !tells_more
+            || state == Self::Open && Names("not started").name(value)
     }
 
     /// Whether a status tells a state and no more.

@@ -1,12 +1,19 @@
 //! Telling which headings and lines make up one lesson.
 
-use super::wording::{DECISION_PARTS, LessonField, REASONS, split_label, take_tag};
-use crate::memory::label::{Label, Names};
+use super::wording::{LessonField, split_label, take_tag};
+use crate::memory::label::{Label, Names, STATUS};
+use crate::memory::log::session_number;
 use crate::memory::outline::{BOLD_LEVEL, Node, Outline};
 use crate::memory::text::decode;
 
 const ONE_LESSON: Names = Names("lesson|learning|decision|adr|决策|決策|決定");
 const DECISIONS: Names = Names("decisions|key decisions|design decisions|technical decisions");
+/// The headings under a decision that say why it was taken, and its other parts.
+const REASONS: Names =
+    Names("rationale|reasoning|reasons|reason|why|consequences|trade offs|tradeoffs");
+const DECISION_PARTS: Names = Names(
+    "status|date|context|problem|decision|options|options considered|alternatives|alternatives considered|impact|implications|implementation|references",
+);
 /// The last lines of the template of planning-with-files.
 const FOOTER: Names = Names("update this file after every|this prevents visual information");
 
@@ -33,6 +40,12 @@ pub fn is_numbered_lesson(outline: &Outline<'_>, node: &Node<'_>) -> bool {
 pub fn is_decision_record(node: &Node<'_>, children: &[&Node<'_>]) -> bool {
     let parts: Vec<_> = children.iter().filter(|child| child.level().is_some()).collect();
     !DECISIONS.name(node.text)
+        && session_number(node.text).is_none()
+        && children.iter().all(|child| {
+            child.item().is_none()
+                || LessonField::of(child.text).is_some()
+                || STATUS.value_in(child.text).is_some()
+        })
         && parts.iter().any(|part| REASONS.name(part.text))
         && parts.iter().all(|part| REASONS.name(part.text) || DECISION_PARTS.name(part.text))
 }

@@ -21,13 +21,6 @@ const EMPTY_PHRASES: Names = Names(
      mistakes|think first|think harder|good code|better code|best practices|keep in mind|take care|watch out|test more",
 );
 
-/// The headings under a decision that say why it was taken, and its other parts.
-pub const REASONS: Names =
-    Names("rationale|reasoning|reasons|reason|why|consequences|trade offs|tradeoffs");
-pub const DECISION_PARTS: Names = Names(
-    "status|date|context|problem|decision|options|options considered|alternatives|alternatives considered|impact|implications|implementation|references",
-);
-
 /// One line of a lesson that is told in several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LessonField {
@@ -80,10 +73,6 @@ impl LessonField {
         let (name, _) = split_label(line)?;
         Self::named(name)
     }
-}
-
-fn names_a_part(title: &[u8]) -> bool {
-    LessonField::named(title).is_some() || REASONS.name(title) || DECISION_PARTS.name(title)
 }
 
 /// `**Name:** value` as its name and its value.
@@ -159,13 +148,7 @@ impl Wording {
         wording.is_struck = was_struck;
         wording.text = without_bold(wording.without_remarks(&head).as_bytes());
         for line in filled_lines(rest) {
-            match (Item::parse(line.text), Heading::split(line.text)) {
-                (Some(item), _) => wording.add(item.text),
-                (_, Some((2.., title))) if names_a_part(title) => {
-                    wording.add(&[title.strip_suffix(b":").unwrap_or(title), b":"].concat());
-                }
-                _ => wording.add(line.text.trim_ascii()),
-            }
+            wording.add(Item::parse(line.text).map_or(line.text.trim_ascii(), |item| item.text));
         }
         wording
     }
@@ -276,13 +259,25 @@ fn struck_part(line: &str) -> Option<String> {
     (!goes_on).then(|| inside.to_owned())
 }
 
+/// Whether `line` is such as `Rationale: No server`, as a cell of a table is read.
+fn is_column(line: &str) -> bool {
+    let names = Names("rationale|reason|outcome|result|status|impact|attempt");
+    split_label(line.as_bytes()).is_some_and(|(name, _)| names.name(name))
+}
+
 pub fn on_one_line(text: &str) -> String {
     let mut joined = String::new();
     for line in text.lines() {
+        let title = Heading::split(line.as_bytes()).filter(|(level, _)| *level > 1);
         if !joined.is_empty() {
-            joined += if LessonField::of(line.as_bytes()).is_some() { " — " } else { " " };
+            let starts_part =
+                title.is_some() || LessonField::of(line.as_bytes()).is_some() || is_column(line);
+            joined += if starts_part { " — " } else { " " };
         }
-        joined += line;
+        match title {
+            Some((_, title)) => joined += &format!("{}:", decode(title).trim_end_matches(':')),
+            None => joined += line,
+        }
     }
     joined
 }

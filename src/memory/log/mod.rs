@@ -107,11 +107,11 @@ impl<'a> Log<'a> {
 /// `bytes`, with a line above the entries if these are too few to show that they run newest first.
 pub fn running(order: Order, bytes: Vec<u8>) -> Vec<u8> {
     let log = Log::parse(&bytes);
-    if order == Order::OldestFirst || log.order == order {
+    if order == Order::OldestFirst || log.order == order || bytes.contains_str(order::ORDER_NOTE) {
         return bytes;
     }
     let top = entry_starts(&bytes).next().unwrap_or(bytes.len());
-    insert_block(&bytes, top, "Newest first.")
+    insert_block(&bytes, top, order::ORDER_NOTE)
 }
 
 /// A short heading that names advice, and no story: not `US-004: lint rules`.

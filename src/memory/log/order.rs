@@ -15,6 +15,8 @@ use crate::memory::text::filled_lines;
 const NEWEST_FIRST: Names = Names(
     "newest first|newest at the top|newest on top|newest entr*|latest first|most recent first|reverse chronological",
 );
+/// Stands right above entries that are too few to show their order.
+pub(super) const ORDER_NOTE: &str = "Newest first.";
 /// This many entries at each end tell which way a log runs.
 const SAMPLED: usize = 50;
 /// So many entries in a row with falling dates were written on top, and not dated wrongly.
@@ -130,11 +132,11 @@ pub fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let count = |way| votes.iter().filter(|vote| **vote == way).count();
     let (rising, falling) = (count(Ordering::Less), count(Ordering::Greater));
     let ends = dates.first().zip(dates.last()).map(|(first, last)| first.compare(*last));
-    let preamble = &bytes[..entries.first().map_or(bytes.len(), |first| first.start).min(2000)];
-    let is_newest_first = if rising == 0
-        && NEWEST_FIRST.occur_in(preamble)
-        && !Names("bottom|last|end").occur_in(preamble)
-    {
+    let above = &bytes[..entries.first().map_or(bytes.len(), |first| first.start)];
+    let preamble = &above[..above.len().min(2000)];
+    let is_told = NEWEST_FIRST.occur_in(preamble) && !Names("bottom|last|end").occur_in(preamble)
+        || above.trim_ascii_end().ends_with_str(ORDER_NOTE);
+    let is_newest_first = if rising == 0 && is_told {
         true
     } else if sample().all(|entry| starts::is_ours(entry.heading)) {
         // Commands append unless they were shown otherwise, and a merge puts the newer side first.

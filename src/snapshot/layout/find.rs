@@ -51,16 +51,6 @@ pub struct Place {
     base: String,
 }
 
-impl Place {
-    /// The path by which one of the four tables can name it. Of several packages, that names the first.
-    pub(super) fn table_path(&self) -> Option<RepoPath> {
-        if self.path.is_per_work() {
-            return self.path.file_for_work(WORK, &self.base);
-        }
-        self.path.is_literal().then(|| self.path.as_str().to_owned().try_into().ok())?
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SearchDepth {
     /// Files that are not committed are seen only at the top.
@@ -384,12 +374,11 @@ fn join_packages(places: Vec<Place>) -> Vec<Place> {
                 || PACKAGE_FOLDERS.contains(&parent.trim_end_matches('/'))
         };
         let rest = &place.path.as_str()[place.base.len()..];
+        let pattern =
+            parent(&place.base).filter(has_units).map(|parent| format!("{parent}{WORK}/{rest}"));
         // A layout with units of its own keeps them, since a path has only one.
-        let package = if place.path.is_per_work() { "*" } else { WORK };
-        let pattern = parent(&place.base)
-            .filter(has_units)
-            .and_then(|parent| RepoPath::try_from(format!("{parent}{package}/{rest}")).ok())
-            .and_then(|path| Glob::try_from(path).ok());
+        let pattern =
+            pattern.and_then(|path| RepoPath::try_from(path).and_then(Glob::try_from).ok());
         let path = pattern.unwrap_or_else(|| place.path.clone());
         match joined.iter_mut().find(|known| known.path == path) {
             Some(known) => known.files.extend(place.files.iter().cloned()),

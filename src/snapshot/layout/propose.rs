@@ -33,17 +33,14 @@ pub fn extend(config: &mut Config, places: &[Place], free: &[Holds]) {
                 place.is_default && path.eq_ignore_ascii_case(place.path.as_str())
             };
             let may_take = free.contains(holds) || config.tables().iter().any(is_default);
-            let is_unborn_log = *holds == Holds::Log && place.files.is_empty();
-            let path = place.table_path().filter(|_| may_take && !is_unborn_log);
+            let path = table_path(place, *holds).filter(|_| may_take);
             // A queue with a file for each task leaves no room for a list that is read before it.
             if path.is_some() || (*holds == Holds::Tasks && !place.files.is_empty()) {
                 free.retain(|other| other != holds);
             }
-            if path.as_deref() != Some(place.path.as_str()) {
-                jobs.push(Some(*holds));
-            }
-            if let Some(path) = path {
-                config.set_table(*holds, path, place.policy);
+            match path {
+                Some(path) => config.set_table(*holds, path, place.policy),
+                None => jobs.push(Some(*holds)),
             }
         }
         jobs.extend(place.holds.is_empty().then_some(None));
@@ -51,4 +48,11 @@ pub fn extend(config: &mut Config, places: &[Place], free: &[Holds]) {
         config.guard.extend(jobs.into_iter().map(table));
     }
     config.version = config.version.max(config.least_version());
+}
+
+/// The path by which one of the four tables can name `place`.
+fn table_path(place: &Place, holds: Holds) -> Option<RepoPath> {
+    let path = place.path.as_str();
+    let is_unborn_log = holds == Holds::Log && place.files.is_empty();
+    (!path.contains(['*', '?', '[']) && !is_unborn_log).then(|| path.to_owned().try_into().ok())?
 }
