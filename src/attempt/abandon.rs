@@ -138,7 +138,7 @@ pub(super) fn put_away(
     };
     let taken: Vec<_> = repo.refs(ABANDONED)?.into_iter().map(|(name, _)| name).collect();
     let name = first_free(branch, |name| Ok(clashes(name, &taken)))?;
-    let plan = state.plan.as_ref().map(|active| active.path.clone());
+    let plan = state.plan_path();
     let story =
         epitaph(state, &name, reason).render(now()?, plan.as_deref(), EntryStyle::default());
 

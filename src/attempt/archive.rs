@@ -49,8 +49,7 @@ impl FinishedPlan {
 }
 
 fn log_beside(notes: &Snapshot<'_>, path: &str) -> Result<Vec<Record>> {
-    let log = notes.committed(&beside(path, &notes.config.log.path))?;
-    Ok(Record::all_in(&log.unwrap_or_default()))
+    notes.committed_records(&beside(path, &notes.config.log.path))
 }
 
 /// The entry with which an archived log ends.

@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 
 use crate::git::{Id, Repo};
-use crate::snapshot::MAIN_LINES;
 
 #[derive(Clone, Debug)]
 pub struct Base {
@@ -48,15 +47,8 @@ impl Base {
 
     /// The repository's main line, unless `branch` is that line.
     pub fn usual(repo: &Repo, branch: Option<&str>, commit: Option<Id>) -> Result<Option<Self>> {
-        let theirs = repo.symbolic_ref("refs/remotes/origin/HEAD")?;
-        let theirs = theirs.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
-        // A clone of a work tree takes whichever branch was checked out there for the main line.
-        let theirs = theirs.filter(|name| Some(*name) != branch || MAIN_LINES.contains(name));
-        for name in theirs.into_iter().chain(MAIN_LINES) {
-            if Some(name) == branch {
-                break;
-            }
-            let base = Self::named(repo, name, commit)?;
+        for name in repo.main_lines(branch)? {
+            let base = Self::named(repo, &name, commit)?;
             if base.tip.is_some() {
                 return Ok(Some(base));
             }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::replay::ItemFinder;
 use super::{ActivePlan, Record, State};
 use crate::error::refuse;
 use crate::git::{Id, Select};
@@ -103,8 +104,8 @@ impl Checkpoint {
     /// abandoned attempt's commit.
     pub(super) fn restore_files(&self, notebook: &Notebook, saved: Id) -> Result<()> {
         let repo = &notebook.repo;
-        let is_work = |path: &str| notebook.config.guarding(path).is_none();
-        let select = Select { folder: &|_| true, file: &is_work };
+        let is_unguarded = |path: &str| notebook.config.guarding(path).is_none();
+        let select = Select { folder: &|_| true, file: &is_unguarded };
         let mut paths: Vec<_> = repo
             .changes(Some(repo.tree_of(self.commit)?), self.tree, select)?
             .into_keys()
@@ -148,11 +149,12 @@ fn ticked_in(notes: &Snapshot<'_>, kind: ItemKind) -> Result<HashSet<(String, St
 impl State<'_> {
     /// The entries that closed a step since it was last opened. A check may follow a claim.
     fn closings(&self) -> Vec<ClosedStep<'_>> {
-        let (mut closings, task_in) = (Vec::<ClosedStep<'_>>::new(), self.task_finder());
+        let mut closings = Vec::<ClosedStep<'_>>::new();
+        let (step_in, task_in) = (self.step_finder(), self.task_finder());
         for record in self.own().filter(|record| record.is(Event::Done) || record.is(Event::Reopen))
         {
             let step = match self.kind_of_plan() {
-                ItemKind::Step => self.step_in(record),
+                ItemKind::Step => step_in(record),
                 ItemKind::Task => task_in(record),
             };
             let Some(step) = step else { continue };
@@ -171,13 +173,10 @@ impl State<'_> {
         if has_stories { ItemKind::Task } else { ItemKind::Step }
     }
 
-    /// The step that an entry is about. A revision may have given it another number.
-    pub(super) fn step_in(&self, record: &Record) -> Option<&WorkItem> {
-        let numbered = self.item(ItemKind::Step, &record.entry().step()?);
-        let summary = record.entry().summary();
-        let title = summary.split_once(": ").map(|(_, title)| title);
-        let is_titled = |step: &&WorkItem| Some(&*step.title) == title;
-        let titled = || self.items(ItemKind::Step).iter().find(is_titled);
-        numbered.filter(is_titled).or_else(titled).or(numbered)
+    /// Finds the step that an entry is about. A revision may have given it another number.
+    pub(super) fn step_finder<'s>(&'s self) -> impl Fn(&Record) -> Option<&'s WorkItem> {
+        let steps = self.items(ItemKind::Step);
+        let finder = ItemFinder::new(ItemKind::Step, steps);
+        move |record| finder.find(record).map(|at| &steps[at])
     }
 }

@@ -144,8 +144,8 @@ impl State<'_> {
         if let Some(base) = base_in(&self.records) {
             return Ok(Some(base));
         }
-        let archived = self.notes.committed(&self.notes.config.attempt_log(name))?;
-        Ok(archived.and_then(|log| base_in(&Record::all_in(&log))))
+        let archived = self.notes.committed_records(&self.notes.config.attempt_log(name))?;
+        Ok(base_in(&archived))
     }
 
     /// Where the plan was with which the attempt started.

@@ -115,9 +115,8 @@ impl State<'_> {
             let [ours, theirs @ ..] = &merge.parents[..] else { continue };
             for their in theirs {
                 let had = self.notes.at(*ours)?.tally()?;
-                let log = self.notes.at(*their)?.committed(&config.log.path)?.unwrap_or_default();
-                brought
-                    .extend(Record::all_in(&log).iter().map(Record::key).filter(|k| !had.has(k)));
+                let log = self.notes.at(*their)?.committed_records(&config.log.path)?;
+                brought.extend(log.iter().map(Record::key).filter(|k| !had.has(k)));
             }
         }
         Ok(brought)

@@ -73,6 +73,12 @@ impl State<'_> {
         Question::all_in(&self.records, self.task_finder())
     }
 
+    pub fn open_questions(&self) -> Vec<Question> {
+        let mut questions = self.questions();
+        questions.retain(|question| question.answer.is_none());
+        questions
+    }
+
     /// The states of the other units of work that have a question in a log of their own.
     pub fn of_other_work_with_questions(&self) -> Result<Vec<Self>> {
         let (notes, config, mut states) = (&self.notes, &self.notes.config, Vec::new());
@@ -216,7 +222,7 @@ fn commit_entry(here: &Notebook, state: &State<'_>, draft: Draft, subject: &str)
         );
     }
     repo.require_identity()?;
-    let plan = state.plan.as_ref().map(|active| active.path.clone());
+    let plan = state.plan_path();
     let entry = NewEntry::Draft(draft.with_all(Field::Attempt, state.name.clone()), plan);
     let old = notes.committed(path)?.map_or_else(|| EMPTY_LOG.into(), |log| log.to_vec());
     let log = here.log_with_all(&notes.config, old, &[entry])?;

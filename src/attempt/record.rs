@@ -111,6 +111,11 @@ impl Key {
 }
 
 impl Snapshot<'_> {
+    /// The entries of the log that the commit has at `path`.
+    pub fn committed_records(&self, path: &str) -> Result<Vec<Record>> {
+        Ok(Record::all_in(&self.committed(path)?.unwrap_or_default()))
+    }
+
     /// The files that `log rotate` wrote, committed or not, oldest first.
     pub fn rotated_files(&self) -> Result<Vec<String>> {
         let home = self.config.rotation_folder();

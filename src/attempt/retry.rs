@@ -102,7 +102,7 @@ fn start_again(
     let bequest = Bequest::of(old, fork, notes.at(abandoned.commit)?, Heir::SamePlan)?;
     opening.bequests = vec![bequest.keeping(kept)];
     opening.prologue = history(old, &from);
-    let plan_path = old.plan.as_ref().map(|active| active.path.clone());
+    let plan_path = old.plan_path();
     opening.prologue.push(NewEntry::Draft(epitaph(old, &abandoned.attempt, reason), plan_path));
     let reissued = closings.iter().map(|(_, record)| *record).chain(still_binding(old));
     opening.reissued = reissued.cloned().collect();
@@ -114,9 +114,9 @@ fn start_again(
 /// The entries whose word does not end with the code: the blocks and skips that still stand,
 /// questions, answers and decisions.
 fn still_binding<'s>(old: &'s State<'_>) -> impl Iterator<Item = &'s Record> {
-    let task_in = old.task_finder();
+    let (step_in, task_in) = (old.step_finder(), old.task_finder());
     let stands = move |record: &Record, state| {
-        old.step_in(record).or_else(|| task_in(record)).is_some_and(|item| item.state == state)
+        step_in(record).or_else(|| task_in(record)).is_some_and(|item| item.state == state)
     };
     old.own().filter(move |record| match record.event {
         Some(Event::Block) => stands(record, ItemState::Blocked),

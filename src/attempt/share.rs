@@ -104,8 +104,7 @@ fn unfit(repo: &Repo, commit: &Commit, needles: &[String]) -> Result<Option<Stri
     if let Some((_, what)) = leak::first(commit.message.as_bytes(), &[], needles) {
         return Ok(Some(format!("the message of {} holds {what}", commit.id.short())));
     }
-    let parent = commit.parents.first().map(|parent| repo.tree_of(*parent)).transpose()?;
-    for (path, entry) in repo.changes(parent, commit.tree, Select::ALL)? {
+    for (path, entry) in repo.changes_of(commit, Select::ALL)? {
         let Some(entry) = entry.filter(|entry| entry.kind == FileKind::File) else { continue };
         if repo.size(entry.id)? > SCAN_LIMIT {
             return Ok(Some(format!("{path} is too large to scan for secrets")));
@@ -116,15 +115,10 @@ fn unfit(repo: &Repo, commit: &Commit, needles: &[String]) -> Result<Option<Stri
         }
         let mut old = Vec::new();
         for parent in &commit.parents {
-            let before = repo
-                .entry(repo.tree_of(*parent)?, &path)?
-                .filter(|entry| entry.kind == FileKind::File);
-            old.extend(
-                &*before
-                    .map(|entry| repo.stored_blob(entry.id, &path))
-                    .transpose()?
-                    .unwrap_or_default(),
-            );
+            let before = repo.entry(repo.tree_of(*parent)?, &path)?;
+            if let Some(file) = before.filter(|entry| entry.kind == FileKind::File) {
+                old.extend_from_slice(&repo.stored_blob(file.id, &path)?);
+            }
             old.push(b'\n');
         }
         if let Some((line, what)) = leak::first(&new, &[&old], needles) {

@@ -121,6 +121,10 @@ impl<'a> State<'a> {
         Ok(state)
     }
 
+    pub fn plan_path(&self) -> Option<String> {
+        self.plan.as_ref().map(|active| active.path.clone())
+    }
+
     /// The entry that began this attempt, if `start` did.
     pub fn start(&self) -> Option<&Record> {
         self.start.map(|at| &self.records[at])

@@ -236,8 +236,7 @@ impl Summary {
     pub(super) fn finished(notes: &Snapshot<'_>, tree: Id) -> Result<Option<Self>> {
         let mut folder = notes.as_committed();
         folder.tree = Some(tree);
-        let log = folder.committed(file_name(&notes.config.log.path))?;
-        let records = Record::all_in(&log.unwrap_or_default());
+        let records = folder.committed_records(file_name(&notes.config.log.path))?;
         let Some((last, name)) =
             finish_among(&records).and_then(|last| Some((last, last.attempt()?)))
         else {

@@ -141,7 +141,7 @@ fn write_on_task(
         return Ok(true);
     };
     let name = Some(task.kind_and_name());
-    let is_asked_about = state.questions().iter().any(|q| q.answer.is_none() && q.blocks == name);
+    let is_asked_about = state.open_questions().iter().any(|question| question.blocks == name);
     match list.tracker {
         None => {
             let (note, text) = verb.note();
@@ -176,12 +176,17 @@ pub fn annotate_task(notebook: &Notebook, id: &str, remark: Option<&str>) -> Res
 
 /// Adds a task, and returns it under the name by which commands know it.
 pub fn add_task(notebook: &Notebook, mut new: NewTask) -> Result<WorkItem> {
+    // Only the state follows an attempt to its unit through a rename or a rotated log.
+    let state = State::here(notebook).ok();
+    let config = state.as_ref().map_or(&notebook.config, |state| &state.notes.config);
+    let notebook = &Notebook::open_as(&notebook.root, config)?;
     let path = &notebook.config.tasks.path;
     for name in new.after.iter_mut().chain(&mut new.under) {
         *name = id_in(path, name).unwrap_or(name).to_owned();
         if name.contains(':')
-            && State::here(notebook)?
-                .item(ItemKind::Task, name)
+            && state
+                .as_ref()
+                .and_then(|state| state.item(ItemKind::Task, name))
                 .is_some_and(|task| task.id != *name)
         {
             fail!("a new task goes into {path}, and cannot be tied to {name} of another list";

@@ -41,6 +41,11 @@ fn by_name<S: Serializer>(policy: &Policy, serializer: S) -> Result<S::Ok, S::Er
 }
 
 impl Config {
+    /// Whether `path` is guarded, and is not one of the settings.
+    pub fn is_note(&self, path: &str) -> bool {
+        self.guarding(path).is_some_and(|(role, _)| role != Role::Settings)
+    }
+
     /// Whether `path` follows our own convention, so that advice on our habits applies to it.
     pub fn is_ours(&self, path: &str) -> bool {
         let is_markdown = !path.ends_with(".json") && !path.ends_with(".jsonl");

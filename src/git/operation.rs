@@ -31,6 +31,11 @@ impl fmt::Display for Operation {
 }
 
 impl Repo {
+    /// Whether git has stopped in the middle of a merge, a rebase or the like.
+    pub fn is_midway(&self) -> Result<bool> {
+        Ok(self.operation()?.is_some() || !self.incoming()?.is_empty())
+    }
+
     pub fn operation(&self) -> Result<Option<Operation>> {
         let exists = |name: &str| self.git_dir().join(name).exists();
         Ok(if exists("rebase-apply/applying") {

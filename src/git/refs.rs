@@ -4,7 +4,20 @@ use anyhow::{Context, Result};
 
 use super::{Id, Repo};
 
+/// The usual names of the branch that all work goes to.
+const MAIN_LINES: [&str; 4] = ["main", "master", "trunk", "develop"];
+
 impl Repo {
+    /// The names that the main line may have, the likeliest first, up to `branch`.
+    pub fn main_lines(&self, branch: Option<&str>) -> Result<Vec<String>> {
+        let theirs = self.symbolic_ref("refs/remotes/origin/HEAD")?;
+        let theirs = theirs.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
+        // A clone of a work tree takes whichever branch was checked out there for the main line.
+        let theirs = theirs.filter(|name| Some(*name) != branch || MAIN_LINES.contains(name));
+        let names = theirs.into_iter().chain(MAIN_LINES).take_while(|name| Some(*name) != branch);
+        Ok(names.map(str::to_owned).collect())
+    }
+
     fn is_reftable(&self) -> bool {
         self.setting("extensions.refStorage").is_some_and(|format| format != "files")
     }

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::{EntryKind, EntryRef};
 
-use super::{Blob, Id, Repo};
+use super::{Blob, Commit, Id, Repo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -87,6 +87,16 @@ impl Repo {
     pub(super) fn list_below(&self, prefix: &str, tree: Id, select: Select<'_>) -> Result<Listing> {
         let changes = self.changes_below(prefix, [None, Some(tree)], select)?;
         Ok(changes.into_iter().filter_map(|(path, [_, entry])| Some((path, entry?))).collect())
+    }
+
+    /// Like [`Self::changes`], for `commit` against its first parent.
+    pub fn changes_of(
+        &self,
+        commit: &Commit,
+        select: Select<'_>,
+    ) -> Result<BTreeMap<String, Option<TreeEntry>>> {
+        let before = commit.parents.first().map(|parent| self.tree_of(*parent)).transpose()?;
+        self.changes(before, commit.tree, select)
     }
 
     /// Each selected path that differs between two trees, with what stands there in `new`.

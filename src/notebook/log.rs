@@ -11,6 +11,7 @@ use crate::error::refuse;
 use crate::git::{FileKind, Select, digest};
 use crate::guard::secrets;
 use crate::memory::canon;
+use crate::memory::cut::touches;
 use crate::memory::entry::{Draft, Entry};
 use crate::memory::log::{EMPTY_LOG, Log, Order, is_dated_or_numbered, is_ours, running};
 use crate::memory::passage::Topic;
@@ -59,19 +60,6 @@ impl Notebook {
         Ok(bytes)
     }
 
-    /// The log of `table` with `draft` as its newest entry, and that entry's text.
-    pub fn log_with(
-        &self,
-        table: &LogTable,
-        draft: &Draft,
-        plan: Option<&str>,
-    ) -> Result<(Vec<u8>, String)> {
-        let log = &self.log_at(&table.path)?;
-        let parsed = Log::parse(log);
-        let entry = entry_for(table, &parsed, draft, plan)?;
-        Ok((parsed.with(entry.as_bytes(), self.order_for(table, &parsed)), entry))
-    }
-
     /// The log's own order, unless its policy allows new text only at the end.
     pub fn order_for(&self, table: &LogTable, log: &Log<'_>) -> Order {
         let must_append = table.policy.only_appends() && self.root.join(CONFIG_PATH).exists();
@@ -81,8 +69,10 @@ impl Notebook {
     /// Adds one whole entry, and returns its text.
     pub fn append_entry(&self, draft: &Draft, plan: Option<&str>) -> Result<String> {
         let writer = self.lock()?;
-        let (log, entry) = self.log_with(&self.config.log, draft, plan)?;
-        writer.write(&self.config.log.path, &log)?;
+        let (table, old) = (&self.config.log, self.log_text()?);
+        let log = Log::parse(&old);
+        let entry = entry_for(table, &log, draft, plan)?;
+        writer.write(&table.path, &log.with(entry.as_bytes(), self.order_for(table, &log)))?;
         // The entry is written, so a journal that cannot be kept is no failure.
         drop(self.journal_entry(entry.as_bytes()));
         Ok(entry)
@@ -98,11 +88,8 @@ impl Notebook {
         let is_working_file = self.config.log.policy.is_for_working_files();
         let order = log.order;
         let entries = if is_working_file { sessions(&bytes, &log.entries) } else { log.entries };
-        let old = entries[..entries.len().saturating_sub(keep)].iter().filter(|entry| {
-            let next = regions.partition_point(|region| region.end <= entry.start);
-            regions.get(next).is_none_or(|region| region.start >= entry.range().end)
-        });
-        let mut moved: Vec<_> = old.copied().collect();
+        let mut moved = entries[..entries.len().saturating_sub(keep)].to_vec();
+        moved.retain(|entry| !touches(&entry.range(), &regions));
         moved.sort_by_key(|entry| entry.start);
         let kept = entries.len() - moved.len();
         if moved.is_empty() {

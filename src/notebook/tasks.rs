@@ -91,19 +91,22 @@ impl Notebook {
         }
         let (writer, path) = (self.lock()?, self.own_task_path(how_to_add)?);
         let old = self.read(path)?.unwrap_or_else(|| b"# Tasks\n".to_vec());
-        // An id that the log or a commit names must not come to mean another task.
-        let mut retired = Vec::new();
-        for copy in self.archived_copies(path)? {
-            let bytes = self.read(&copy)?.unwrap_or_default();
-            retired.extend(Queue::parse(&bytes).numbers());
-        }
-        let (bytes, id) = self.queue(path, &old).with_task(new, &retired)?;
+        let (bytes, id) = self.queue(path, &old).with_task(new, &self.retired_ids(path)?)?;
         let task = self.queue(path, &bytes).find(&id).ok().cloned();
         let task = task.with_context(|| {
             format!("{path} has no place where a new task would be read; add this one by hand")
         })?;
         writer.write(path, &bytes)?;
         Ok(task)
+    }
+
+    /// The ids in the archived copies of the list at `path`. The log or a commit may name one, so no new task gets it.
+    pub(super) fn retired_ids(&self, path: &str) -> Result<Vec<String>> {
+        let mut retired = Vec::new();
+        for copy in self.archived_copies(path)? {
+            retired.extend(Queue::parse(&self.read(&copy)?.unwrap_or_default()).numbers());
+        }
+        Ok(retired)
     }
 
     /// Returns the task as it is afterwards.

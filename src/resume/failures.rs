@@ -98,7 +98,7 @@ pub(super) fn archived_logs(notes: &Snapshot<'_>) -> Result<Vec<String>> {
 fn successes(notes: &Snapshot<'_>) -> Result<Vec<Success>> {
     let mut found = Vec::new();
     for log in archived_logs(notes)? {
-        let records = Record::all_in(&notes.committed(&log)?.unwrap_or_default());
+        let records = notes.committed_records(&log)?;
         let finish = records.iter().rfind(|record| record.is(Event::Finish));
         // A reason is given for steps that were left open.
         let Some(finish) = finish.filter(|finish| finish.value(Field::Reason).is_none()) else {

@@ -104,9 +104,7 @@ impl Snapshot<'_> {
             return Ok(paths.to_vec());
         };
         for commit in self.repo.first_parent_line(tip, None, LOOK_BACK)? {
-            let before =
-                commit.parents.first().map(|parent| self.repo.tree_of(*parent)).transpose()?;
-            let changes = self.repo.changes(before, commit.tree, select)?;
+            let changes = self.repo.changes_of(&commit, select)?;
             if !changes.is_empty() {
                 return Ok(changes.into_keys().collect());
             }

@@ -21,7 +21,6 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-pub use units::MAIN_LINES;
 pub use work::{ASKED_WORK, KEPT_WORK};
 
 use crate::config::{CONFIG_PATH, Config};
@@ -191,7 +190,7 @@ impl<'a> Snapshot<'a> {
 
     /// Whether a committed file that the work tree lacks was only left out, by a sparse checkout.
     pub fn is_sparse(&self) -> bool {
-        self.repo.setting("core.sparseCheckout").is_some_and(|value| value == "true")
+        self.repo.is_switched_on("core.sparseCheckout")
     }
 
     /// The selected files and links of the commit.
@@ -202,22 +201,6 @@ impl<'a> Snapshot<'a> {
     /// What the commit has at `path`.
     pub fn entry(&self, path: &str) -> Result<Option<TreeEntry>> {
         self.tree.map_or(Ok(None), |tree| self.repo.entry(tree, path))
-    }
-
-    fn read(&self, path: &str) -> Result<Option<Blob>> {
-        if let Some(edit) = BTreeMap::get(&self.edits, path) {
-            return Ok(edit.clone());
-        }
-        let entry = match &self.layer {
-            Layer::Nothing => self.entry(path)?,
-            Layer::Index(staged) => staged.get(path).copied(),
-            Layer::WorkTree => match disk::regular_file(self.repo.work_dir()?, path)? {
-                None if self.is_sparse() => self.entry(path)?,
-                bytes => return Ok(bytes.map(Blob::from)),
-            },
-        };
-        let file = entry.filter(|entry| entry.kind == FileKind::File);
-        file.map(|file| self.repo.blob(file.id, path)).transpose()
     }
 }
 
@@ -243,7 +226,19 @@ impl Files for Snapshot<'_> {
     }
 
     fn get(&self, path: &str) -> Result<Option<Blob>> {
-        self.read(path)
+        if let Some(edit) = BTreeMap::get(&self.edits, path) {
+            return Ok(edit.clone());
+        }
+        let entry = match &self.layer {
+            Layer::Nothing => self.entry(path)?,
+            Layer::Index(staged) => staged.get(path).copied(),
+            Layer::WorkTree => match disk::regular_file(self.repo.work_dir()?, path)? {
+                None if self.is_sparse() => self.entry(path)?,
+                bytes => return Ok(bytes.map(Blob::from)),
+            },
+        };
+        let file = entry.filter(|entry| entry.kind == FileKind::File);
+        file.map(|file| self.repo.blob(file.id, path)).transpose()
     }
 
     /// A commit's settings are compared as they are in force. So putting them back is no change,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Layer, Snapshot};
+use super::{Files, Layer, Snapshot};
 use crate::config::check_size;
 use crate::git::{Blob, FileKind};
 
@@ -19,7 +19,7 @@ impl Snapshot<'_> {
 
     /// `path` as this version has it or, if that is too large, as the last commit did where it was not.
     pub(super) fn last_within_limit(&self, path: &str) -> Result<Option<Blob>> {
-        let read = self.read(path);
+        let read = self.get(path);
         if read.is_ok() || self.oversize(path)?.is_none() {
             return read;
         }
@@ -27,7 +27,7 @@ impl Snapshot<'_> {
         while let Some(commit) = next {
             let earlier = self.at(commit)?;
             if earlier.oversize(path)?.is_none() {
-                return earlier.read(path);
+                return earlier.get(path);
             }
             next = self.repo.commit(commit)?.parents.first().copied();
         }

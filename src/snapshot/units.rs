@@ -21,8 +21,6 @@ const LOOK_BACK: usize = 200;
 const OTHERS_COMMITS: usize = 10;
 /// They are too, in a unit that work has moved on from, if each stands beside so many ticks.
 const NEARLY_DONE: usize = 4;
-/// The usual names of the branch that all work goes to.
-pub const MAIN_LINES: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 pub(super) struct Units(BTreeMap<String, WorkUnit>);
 
@@ -263,7 +261,7 @@ impl Units {
             return Ok(BTreeSet::new());
         };
         let mut main = None;
-        for name in MAIN_LINES.iter().take_while(|name| *name != branch) {
+        for name in repo.main_lines(Some(branch))? {
             main = main.or(repo.find_ref(&format!("refs/heads/{name}"))?);
             main = main.or(repo.find_ref(&format!("refs/remotes/origin/{name}"))?);
         }

@@ -373,3 +373,34 @@ fn a_turn_may_move_its_finished_backlog_task_to_completed() {
     repo.sh("git status --porcelain").silent();
     repo.sh("git ls-files backlog/completed").says("task-1").says("task-2");
 }
+
+#[test]
+fn a_retry_keeps_the_code_of_the_step_that_has_the_number_now() {
+    let repo = guarded(&[("a.py", "x\n")]);
+    repo.write("../plan.md", "# Shop\n1. Use SQLite\n2. Ship\n");
+    repo.scratch(&["start", "--plan", "../plan.md"]).ok();
+    let close = "git scratch step done 1 --evidence ran && git add . && git commit -qm Store";
+    repo.sh(&format!("echo sqlite > store && {close}")).ok();
+    repo.write("../plan.md", "# Shop\n1. Use Postgres\n2. Ship\n");
+    repo.scratch(&["plan", "revise", "../plan.md", "-m", "Too slow"]).ok();
+    repo.sh(&format!("echo postgres > store && {close}")).ok();
+    repo.scratch(&["retry", "--keep", "1", "-m", "Again"]).ok();
+    assert_eq!(repo.read("store"), "postgres\n");
+}
+
+#[test]
+fn a_task_that_repair_brings_back_gets_no_archived_id() {
+    let repo = guarded(&[("a.py", "x\n")]);
+    repo.sh("git scratch task add One; git scratch task add Two; git scratch task done 1.2 --evidence ran").ok();
+    repo.sh("git add .; git commit -qm Tasks; git scratch task archive; git add .; git commit -qm Archive").ok();
+    repo.sh("git scratch task add Three; git reset -q --hard; git scratch repair").ok();
+    repo.scratch(&["task", "list"]).says("1.3 Three");
+}
+
+#[test]
+fn a_sparse_checkout_is_known_by_any_word_for_true() {
+    let repo =
+        guarded(&[("docs/PROGRESS.md", "## 2026-01-01\n- Began the dial\n"), ("src/a.py", "x\n")]);
+    repo.sh("git sparse-checkout set src && git config --worktree core.sparseCheckout yes").ok();
+    repo.scratch(&["status"]).omits("no longer a file");
+}

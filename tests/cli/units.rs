@@ -277,3 +277,23 @@ fn a_package_keeps_a_log_that_its_feature_would_not_write_to() {
     let repo = two_packages_with_plans(&[("LOG.md", "# Log\n\n## 2026-01-01\n- Began\n")]);
     repo.at("apps/web").scratch(&["log", "add", "Tried"]).says("Logged in apps/web/PROGRESS.md");
 }
+
+#[test]
+fn a_new_task_goes_to_the_unit_of_an_attempt_that_was_renamed() {
+    let other = ("specs/002-bell/tasks.md", "- [ ] T001 Cast it\n");
+    let repo = guarded(&[SPEC_KIT[0], SPEC_KIT[1], other]);
+    repo.scratch(&["start", "--plan", SPEC_KIT[0].0]).ok();
+    repo.append(other.0, "- [ ] T002 Ring it\n");
+    repo.sh("git commit -qam Bell && git branch -m other && git scratch task add Paint").ok();
+    assert!(repo.read(SPEC_KIT[1].0).contains("Paint"));
+}
+
+#[test]
+fn the_main_line_of_a_clone_may_have_any_name() {
+    let repo = two_changes();
+    repo.sh("git branch -m prod && git clone -q . ../clone").ok();
+    let clone = repo.at("../clone");
+    clone.write("openspec/changes/dial/tasks.md", "- [x] 1.1 Draw\n- [x] 1.2 Test\n");
+    clone.sh("git switch -qc fix && git commit -qam Dial").ok();
+    clone.scratch(&["resume"]).says("Work: dial, because the branch changed it");
+}

@@ -50,7 +50,7 @@ impl TurnChanges {
             changes.ownership.turns.retain(|path, _| {
                 let written =
                     notebook.root.join(path).symlink_metadata().and_then(|m| m.modified());
-                is_note(notebook, path) || !written.is_ok_and(|written| written > last_alive)
+                is_guarded(notebook, path) || !written.is_ok_and(|written| written > last_alive)
             });
             changes.ownership.users = None;
         }
@@ -126,8 +126,8 @@ impl TurnChanges {
         let moved: BTreeSet<_> = moved.map(|(_, was)| was).collect();
         work.retain(|path, now| {
             let users = self.ownership.users.as_ref().and_then(|users| users.get(path));
-            users.is_none_or(|before| before != now && is_note(notebook, path))
-                && (!moved.contains(now) || is_note(notebook, path))
+            users.is_none_or(|before| before != now && is_guarded(notebook, path))
+                && (!moved.contains(now) || is_guarded(notebook, path))
                 && !(now == FOLDER && notebook.repo.is_nested_repository(path))
         });
         Ok(work)
@@ -138,7 +138,7 @@ impl TurnChanges {
     }
 }
 
-pub fn is_note(notebook: &Notebook, path: &str) -> bool {
+pub fn is_guarded(notebook: &Notebook, path: &str) -> bool {
     notebook.config.guarding(path).is_some()
 }
 

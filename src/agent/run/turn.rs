@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::Loop;
-use super::changes::is_note;
+use super::changes::is_guarded;
 use super::context::AgentRun;
 use super::instruction::instruction;
 use super::judge::judge_turn;
 use super::outcome::{News, Stop, StopCause, Turn, in_words};
 use super::work::Worklist;
-use crate::attempt::{self, LogNote, Record};
+use crate::attempt::{self, LogNote};
 use crate::error::fail;
 use crate::guard::secrets::mask_text;
 use crate::memory::entry::Field;
@@ -131,7 +131,7 @@ impl Loop<'_> {
             turn.item.closed_by = Some(ClosedBy::Check);
         }
         turn.failed_check = checked.failure;
-        let changed_project = changed.iter().any(|path| !is_note(notebook, path));
+        let changed_project = changed.iter().any(|path| !is_guarded(notebook, path));
         self.pace.count_turn(&turn.item, &items, changed_project);
         // With a deadline, the night goes on after a turn that hung.
         let gives_up =
@@ -190,7 +190,7 @@ impl Loop<'_> {
     ) -> Result<Stop> {
         let (config, branch) = (&state.notes.config, before.branch.as_deref().unwrap_or_default());
         let path = config.attempt_log(branch);
-        let records = Record::all_in(&state.notes.committed(&path)?.unwrap_or_default());
+        let records = state.notes.committed_records(&path)?;
         if let Some(why) = records.last().and_then(|last| last.value(Field::Reason)) {
             return Ok(Stop::new(
                 StopCause::Strayed,

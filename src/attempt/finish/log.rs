@@ -36,7 +36,7 @@ pub(super) fn move_entries(
 ) -> Result<()> {
     let config = &state.notes.config;
     let path = config.log.path.to_string();
-    let plan = state.plan.as_ref().map(|active| active.path.clone());
+    let plan = state.plan_path();
     let live = notebook.log_at(&path)?;
     let is_ignored = notebook.repo.is_ignored(&path)?;
     if is_ignored || !config.is_ours(&path) || config.work_of(&path).is_some() {
@@ -51,7 +51,7 @@ pub(super) fn move_entries(
     }
 
     let mut pinned = entries_with_canon(&live);
-    pinned.extend(open_questions(state));
+    pinned.extend(keys_of_open_questions(state));
     let mut theirs = inherited.tally()?;
     let (staying, leaving): (Vec<_>, Vec<_>) = (state.records.iter())
         .filter(|record| !theirs.take(&record.key()))
@@ -82,9 +82,8 @@ fn entries_with_canon(log: &[u8]) -> HashSet<Key> {
 }
 
 /// A question stays where `status` lists it and `answer` finds it.
-fn open_questions(state: &State<'_>) -> Vec<Key> {
-    let mut open = state.questions();
-    open.retain(|question| question.answer.is_none());
+fn keys_of_open_questions(state: &State<'_>) -> Vec<Key> {
+    let open = state.open_questions();
     let asks = |record: &&Record| {
         let id = record.value(Field::Question).unwrap_or_default();
         record.is(Event::Ask) && open.iter().any(|question| question.id.eq_ignore_ascii_case(id))

@@ -123,7 +123,7 @@ fn loose_ends(state: &State<'_>) -> Vec<String> {
     for step in state.items(ItemKind::Step).iter().filter(|step| step.is_unchecked_claim()) {
         ends.push(format!("{step} was closed by a claim, and its check was never run"));
     }
-    for question in state.questions().iter().filter(|question| question.answer.is_none()) {
+    for question in state.open_questions() {
         let (id, text) = (&question.id, one_line(&question.text));
         ends.push(format!("question {id} has no answer, and stays in the log: {text}"));
     }

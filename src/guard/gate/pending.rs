@@ -127,7 +127,7 @@ impl<'a> Gate<'a> {
         new: &Snapshot<'_>,
         path: &str,
     ) -> Result<bool> {
-        if self.repo.operation()?.is_some() || !self.repo.incoming()?.is_empty() {
+        if self.repo.is_midway()? {
             return Ok(true);
         }
         let (text, changed) =

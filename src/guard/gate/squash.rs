@@ -1,6 +1,6 @@
 //! Judging a range as the one commit that a forge's squash would make of it.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use super::Gate;
 use crate::git::{Id, Select};
@@ -46,9 +46,10 @@ impl Gate<'_> {
         let mut newest: Option<Id> = None;
         for id in commits {
             let commit = self.repo.commit(*id)?;
-            (!commit.is_shallow_edge).then_some(()).context(
-                "the range starts before this shallow clone does; run `git fetch --unshallow`",
-            )?;
+            ensure!(
+                !commit.is_shallow_edge,
+                "the range starts before this shallow clone does; run `git fetch --unshallow`"
+            );
             for parent in commit.parents.into_iter().filter(|parent| !inside.contains(parent)) {
                 if newest.map_or(Ok(true), |known| self.repo.is_ancestor(known, parent))? {
                     newest = Some(parent);

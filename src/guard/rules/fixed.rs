@@ -1,7 +1,5 @@
 //! `frozen`, `ticks` and canon: text that only a human may change.
 
-use std::ops::Range;
-
 use anyhow::Result;
 
 use super::remedy::Remedy;
@@ -10,6 +8,7 @@ use super::{Case, File, Occasion, plan};
 use crate::config::{FixedText, Policy, Role};
 use crate::guard::finding::{Harm, Quote, Rule};
 use crate::memory::blocks::surplus;
+use crate::memory::cut::touches;
 use crate::memory::markdown::unticked;
 use crate::memory::meaning::{Meaning, stretches, unformatted};
 use crate::memory::reading::{Comparison, Reading, significant};
@@ -29,13 +28,6 @@ fn is_whole(policy: Policy) -> bool {
     }
 }
 
-/// Whether `ranges`, which are sorted and apart, cover `at`.
-fn cover(ranges: &[Range<usize>], at: usize) -> bool {
-    ranges
-        .get(ranges.partition_point(|range| range.end <= at))
-        .is_some_and(|range| range.start <= at)
-}
-
 /// The fixed text of a file. Every other line is left blank, so that line numbers hold.
 pub fn project(bytes: &[u8], policy: Policy) -> Vec<u8> {
     let fixed = policy.fixed_text();
@@ -50,7 +42,7 @@ pub fn project(bytes: &[u8], policy: Policy) -> Vec<u8> {
     }
     for line in lines(bytes) {
         match fixed {
-            _ if cover(&canon, line.start) => projection.extend(line.text),
+            _ if touches(&(line.start..line.start + 1), &canon) => projection.extend(line.text),
             FixedText::All => projection.extend(line.text),
             FixedText::AllButTicks => projection.extend(unticked(line.text)),
             FixedText::CanonSection | FixedText::Regions => {}

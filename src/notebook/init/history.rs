@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::config::{Config, Holds, Policy, Role};
+use crate::config::{Config, Holds, Policy};
 use crate::git::{Id, Repo, Select};
 use crate::guard::{Finding, Gate, Rule};
 use crate::memory::canon;
@@ -38,8 +38,7 @@ pub fn rehearse(
     commits: &[Id],
     progress: &dyn Fn(),
 ) -> Result<Rehearsal> {
-    let is_note =
-        |path: &str| config.guarding(path).is_some_and(|(role, _)| role != Role::Settings);
+    let is_note = |path: &str| config.is_note(path);
     let audit = Gate::auditing(repo, config.clone(), &is_note).with_progress(progress);
     let mut findings = audit.history(commits)?;
     findings.retain(|finding| !finding.is_approved());
@@ -54,8 +53,7 @@ fn changing(repo: &Repo, commits: &[Id], select: Select<'_>) -> Result<HashSet<I
     let mut found = HashSet::new();
     for id in commits {
         let commit = repo.commit(*id)?;
-        let before = commit.parents.first().map(|parent| repo.tree_of(*parent)).transpose()?;
-        if commit.parents.len() < 2 && !repo.changes(before, commit.tree, select)?.is_empty() {
+        if commit.parents.len() < 2 && !repo.changes_of(&commit, select)?.is_empty() {
             found.insert(*id);
         }
     }

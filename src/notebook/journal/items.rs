@@ -17,6 +17,7 @@ use crate::memory::living::records::{self, JsonFormat};
 use crate::memory::tasks::{NewTask, Note, Queue};
 use crate::memory::text::{decode, insert_lines, lines, one_line};
 use crate::memory::trackers::{is_backlog_task, is_json};
+use crate::notebook::Notebook;
 
 pub struct JournalItem {
     pub piece: Piece,
@@ -150,11 +151,12 @@ pub fn are_alike(one: &[u8], other: &[u8]) -> bool {
     one.intersection(&other).count() * 2 > one.len().min(other.len())
 }
 
-/// `bytes`, the file at `path`, with the `lost` item in it again.
-pub fn put_back(path: &str, bytes: &[u8], lost: &JournalEntry) -> Result<Vec<u8>> {
+/// `bytes`, the file of the `lost` item, with that in it again.
+pub fn put_back(notebook: &Notebook, bytes: &[u8], lost: &JournalEntry) -> Result<Vec<u8>> {
+    let path = lost.path(&notebook.config);
     match lost.piece {
         Piece::Task if is_json(path) => Ok(with_record(bytes, lost).unwrap_or(bytes.to_vec())),
-        Piece::Task => with_task(bytes, lost),
+        Piece::Task => with_task(bytes, lost, &notebook.retired_ids(path)?),
         Piece::Blocker => with_blocker(bytes, &decode(&lost.text)),
         _ => Ok(in_its_scratchpad(bytes, lost)),
     }
@@ -200,7 +202,7 @@ fn with_record(bytes: &[u8], lost: &JournalEntry) -> Option<Vec<u8>> {
 }
 
 /// A task comes back as a new one, because another may have taken its number since.
-fn with_task(bytes: &[u8], lost: &JournalEntry) -> Result<Vec<u8>> {
+fn with_task(bytes: &[u8], lost: &JournalEntry, retired: &[String]) -> Result<Vec<u8>> {
     let queue = Queue::parse(if bytes.is_empty() { b"# Tasks\n" } else { bytes });
     let Some(task) = Queue::parse(&lost.text).tasks.into_iter().next() else {
         // A row cannot be read without its table's head, so it returns as it was.
@@ -212,7 +214,7 @@ fn with_task(bytes: &[u8], lost: &JournalEntry) -> Result<Vec<u8>> {
     let details =
         details.take_while(|line| !line.get(1..).is_some_and(|rest| rest.starts_with(" [")));
     let text = Vec::from_iter([&*task.title].into_iter().chain(details)).join("\n");
-    let (bytes, id) = queue.with_task(&NewTask { text, ..NewTask::default() }, &[])?;
+    let (bytes, id) = queue.with_task(&NewTask { text, ..NewTask::default() }, retired)?;
     let queue = Queue::parse(&bytes);
     queue.with(queue.find(&id)?, task.state, None)
 }

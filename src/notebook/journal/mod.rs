@@ -130,7 +130,7 @@ impl Notebook {
         let written = [self.journal().written, keys.clone()].concat();
         let mut uncommitted = self.uncommitted(&written)?;
         // The others may be on their way in from a commit, and leave again with an abort.
-        if self.is_midway()? {
+        if self.repo.is_midway()? {
             uncommitted.retain(|entry| keys.contains(&entry.key));
         }
         self.update_journal(|journal| {
@@ -141,13 +141,9 @@ impl Notebook {
         self.copy_ignored(vec![path.to_owned()])
     }
 
-    fn is_midway(&self) -> Result<bool> {
-        Ok(self.repo.operation()?.is_some() || !self.repo.incoming()?.is_empty())
-    }
-
     /// What is nowhere any more, oldest first. Looking also brings the journal up to date.
     pub fn lost_entries(&self) -> Result<Vec<JournalEntry>> {
-        if self.is_midway()? {
+        if self.repo.is_midway()? {
             return Ok(Vec::new());
         }
         let journal = self.journal();
@@ -257,7 +253,7 @@ impl Notebook {
                 let log = Log::parse(bytes);
                 Ok(log.with(&lost.text, self.order_for(&self.config.log, &log)))
             }
-            _ => items::put_back(lost.path(&self.config), bytes, lost),
+            _ => items::put_back(self, bytes, lost),
         }
     }
 }

@@ -77,7 +77,7 @@ impl Notebook {
         let jobs = self.notes()?.note_files()?.into_iter().map(|note| (note.path, note.holds));
         let mut corpus = Corpus { jobs: jobs.collect(), ..Corpus::default() };
         let folder = &|folder: &str| config.may_guard_in(folder);
-        let mut paths = self.list(Select { folder, file: &|path| self.is_note(path) })?;
+        let mut paths = self.list(Select { folder, file: &|path| self.config.is_note(path) })?;
         paths.reverse();
         paths.sort_by_key(|path| config.is_archive(path));
         let newest = paths.iter().filter_map(|path| config.plan_version(path)).max();
@@ -100,10 +100,6 @@ impl Notebook {
             self.shelve_abandoned(&mut corpus, &name, id, head, &mut seen)?;
         }
         Ok(corpus)
-    }
-
-    fn is_note(&self, path: &str) -> bool {
-        self.config.guarding(path).is_some_and(|(role, _)| role != Role::Settings)
     }
 
     /// Adds the notes in which an abandoned attempt differs from the tree `head`, unless they are `seen`.
@@ -139,7 +135,7 @@ impl Notebook {
             }
             folder == rotated || (was_finished && is_within(&own, folder))
         };
-        let select = Select { folder: &is_wanted, file: &|path| self.is_note(path) };
+        let select = Select { folder: &is_wanted, file: &|path| self.config.is_note(path) };
         let changes = repo.changes(head, commit.tree, select)?;
         let files: Vec<_> = changes
             .into_iter()

@@ -47,7 +47,7 @@ impl Branch<'_> {
 
     /// `answer` finds the worktree or the branch by itself.
     pub fn questions(&self) -> Vec<Waiting> {
-        let open = self.state.questions().into_iter().filter(|question| question.answer.is_none());
+        let open = self.state.open_questions().into_iter();
         let waiting = |Question { id, text, attempt, blocks, .. }: Question| {
             let text = blocks.iter().fold(text, |text, item| format!("{text} (blocks {item})"));
             let command = format!("git scratch answer {} TEXT", shell_word(&id));
@@ -65,7 +65,7 @@ impl Branch<'_> {
             self.state.own().filter(|r| r.is(Event::Decision)).cloned().collect();
         if self.state.is_finished {
             let log = notes.config.attempt_log(name);
-            records = Record::all_in(&notes.committed(&log)?.unwrap_or_default());
+            records = notes.committed_records(&log)?;
             records.retain(|record| record.is(Event::Decision));
         }
         let Some(tip) = base.tip.filter(|_| !records.is_empty()) else { return Ok(Vec::new()) };
