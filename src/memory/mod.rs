@@ -25,7 +25,7 @@ pub mod passage;
 pub mod plan;
 pub mod reading;
 pub mod restore;
-mod scan;
+pub mod scan;
 pub mod tally;
 pub mod tasks;
 pub mod text;

@@ -15,6 +15,8 @@ const GOALS: usize = 3;
 const ROLE: Names = Names("you are");
 /// A longer line goes on to say what the project is.
 const ROLE_BYTES: usize = 120;
+/// A goal of one shorter line is only a name.
+const NAME_BYTES: usize = 80;
 /// With more lines above its first heading, a file is plain text, and that heading a comment in its code.
 const PLAIN_LINES: usize = 30;
 const MOMENT: Names = Names("status|state|current|session");
@@ -56,8 +58,15 @@ pub(super) fn gather(state: &State<'_>, notes: &[NoteDocument], prelude: &mut Pr
             }
         }
     }
-    if blocks.is_empty() && has_other_convention(state, notes) {
-        (blocks, commands) = stand_ins(state, notes).into_iter().unzip();
+    if has_other_convention(state, notes) {
+        if blocks.is_empty() {
+            (blocks, commands) = stand_ins(state, notes).into_iter().unzip();
+        } else if blocks.iter().all(|block| says_little(&block.text))
+            && let Some((about, file)) = overview(state)
+        {
+            blocks.push(Block::new(format!("From {}: {about}", file.path), &about));
+            commands.push(file.command);
+        }
     }
     let section = Section::new(SectionKind::Goal, "Goal", "passage", commands.join("; "), blocks);
     prelude.add(Section { excerpt: Some(250), ..section });
@@ -86,13 +95,27 @@ pub(super) fn gather_scope(state: &State<'_>, notes: &[NoteDocument], prelude: &
 
 /// Where no note has a goal: what the project is, and its name. Each has the command that prints its file.
 fn stand_ins(state: &State<'_>, notes: &[NoteDocument]) -> Vec<(Block, String)> {
-    let about = NoteDocument::instructions(state)
-        .find_map(|file| Some((Block::text(about_project(&file.document)?), file.command)));
+    let about = overview(state).map(|(about, file)| (Block::text(about), file.command));
     let name = notes.iter().filter(|note| is_named_for_project(note)).find_map(|note| {
         let name = note.document.subject().or(note.document.title.clone())?;
         Some((Block::text(name), note.command.clone()))
     });
     about.into_iter().chain(name).collect()
+}
+
+fn overview(state: &State<'_>) -> Option<(String, NoteDocument)> {
+    NoteDocument::instructions(state).find_map(|file| Some((about_project(&file.document)?, file)))
+}
+
+/// Whether a goal as it is shown is no more than a name, a role, or the routine of ralph's loop.
+fn says_little(goal: &str) -> bool {
+    !goal.contains('\n') && goal.len() < NAME_BYTES && !goal.ends_with('.')
+        || !is_telling(goal)
+        || is_routine(goal)
+}
+
+fn is_routine(goal: &str) -> bool {
+    goal.contains("fix_plan.md")
 }
 
 /// A log is named after its project, and so is a state that is not named after the moment.
@@ -106,7 +129,7 @@ fn is_named_for_project(note: &NoteDocument) -> bool {
 /// What instructions for agents say that the project is.
 fn about_project(instructions: &Document) -> Option<String> {
     // A nested "Overview" is that of a tool or of a part.
-    let summaries = instructions.on(Topic::Summary).filter(|passage| !passage.is_nested);
+    let summaries = instructions.on(Topic::Summary).filter(|passage| passage.above.is_none());
     let mut summaries = summaries.map(|passage| passage.text.clone());
     instructions.stated_goal().or_else(|| summaries.find(|text| !STOCK.start(text.as_bytes())))
 }
@@ -161,8 +184,8 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     let summary = summary.filter(|_| is_about_the_work || !note.holds(Holds::Lessons));
     let mut goals: Vec<_> =
         stated.into_iter().chain(summary).map(|text| (text.clone(), text)).collect();
-    // The objectives in ralph's prompt are the routine of its loop, and the project is in "Context".
-    if goals.len() > 1 && goals[0].0.contains("fix_plan.md") {
+    // Ralph's prompt has the project under "Context".
+    if goals.len() > 1 && is_routine(&goals[0].0) {
         goals.swap(0, 1);
     }
     let title = document.title.clone().filter(|_| is_about_the_work);

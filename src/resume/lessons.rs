@@ -104,7 +104,7 @@ fn sole_decision(note: &NoteDocument) -> Option<&Passage> {
     let named = |name: &'static str| {
         let passages = note.document.passages.iter();
         passages.filter(move |passage| {
-            !passage.is_nested && Names(name).name(passage.heading.as_bytes())
+            passage.above.is_none() && Names(name).name(passage.heading.as_bytes())
         })
     };
     let is_record =

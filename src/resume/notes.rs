@@ -20,7 +20,7 @@ use crate::memory::label::Label;
 use crate::memory::lessons::{Purpose, Scratchpad};
 use crate::memory::log::Log;
 use crate::memory::markdown::Heading;
-use crate::memory::passage::{Document, Passage, Topic};
+use crate::memory::passage::{Document, Passage, Topic, is_date_stamp};
 use crate::memory::text::{decode, lines};
 use crate::memory::{trackers, yaml};
 use crate::snapshot::AGENT_FILES;
@@ -76,13 +76,16 @@ impl NoteDocument {
         said: &mut Said,
     ) -> Section {
         let mut blocks = Vec::new();
-        for Passage { heading, text, .. } in passages {
-            let text = said.news_in(text);
+        for passage in passages {
+            let (heading, text) = (&passage.heading, said.news_in(&passage.text));
             let data = json!({ "path": self.path, "heading": heading, "text": text });
             match (&**heading, &*text) {
                 (_, "") => {}
+                _ if kind == SectionKind::Background && is_date_stamp(&text) => {}
                 ("", _) => blocks.push(Block::new(text, data)),
-                _ => blocks.push(Block::new(format!("## {heading}\n{text}"), data)),
+                _ => {
+                    blocks.push(Block::new(format!("## {}\n{text}", passage.full_heading()), data))
+                }
             }
         }
         let title = format!("{title} ({})", self.path);

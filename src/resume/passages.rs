@@ -14,6 +14,10 @@ const FILES: usize = 3;
 /// Sections of a task file that are about all its tasks.
 const REMARKS: Names =
     Names("notes|note|instructions|important|important notes|reminders|注意事项|备注");
+/// Blank forms, and the sections that spec-kit writes alike into every feature.
+const BOILERPLATE: Names = Names(
+    "template for|entry template|documentation this feature|format id|parallel example|parallel team strategy|incremental delivery",
+);
 /// Of the other prose in a task file, so many passages from its end are background.
 const LAST_PASSAGES: usize = 3;
 /// More text than this above the entries of a log is no mere preamble.
@@ -86,8 +90,9 @@ pub(super) fn gather_background(state: &State<'_>, notes: &[NoteDocument], prelu
             });
             passages.extend(remarks);
             // Such a file grows at its end.
-            passages.extend(others.into_iter().rev().take(LAST_PASSAGES));
+            passages.extend(&others[others.len().saturating_sub(LAST_PASSAGES)..]);
         }
+        passages.retain(|passage| !BOILERPLATE.start(passage.heading.as_bytes()));
         // Prose can be cut anywhere, and a drawing or a listing cannot.
         passages.sort_by_cached_key(|passage| is_mostly_code(&passage.text));
         let title = if note.is_plan { "More of the plan" } else { "Background" };

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::fit::FULL;
 use super::section::{Block, Section, SectionKind};
 use crate::guard::secrets::mask_text;
+use crate::memory::scan::fence;
 use crate::memory::text::{clip, count, one_line, printable};
 
 /// A section that cannot show this much of its text is only named.
@@ -179,12 +180,13 @@ fn clean(text: &str, limit: usize) -> String {
 }
 
 /// `text` with a backslash before each line that could pass for a section's title, for the
-/// underline of one, or for the note on a cut.
+/// underline of one, or for the note on a cut. In code, which has to run as it stands, a comment gets a second `#` instead.
 fn quote(text: &str) -> String {
     let is_unseen =
         |c: char| c.is_whitespace() || "\u{200b}\u{200c}\u{200d}\u{2060}\u{feff}".contains(c);
-    let mut lines = Vec::new();
+    let (mut lines, mut in_fence) = (Vec::new(), false);
     for line in text.split(['\n', '\u{2028}', '\u{2029}']) {
+        in_fence ^= fence(line.trim_start().as_bytes()).is_some();
         let start = line.trim_start_matches(is_unseen);
         let indent = &line[..line.len() - start.len()];
         let is_title = start.strip_prefix('#').is_some_and(|rest| rest.starts_with(is_unseen));
@@ -192,6 +194,7 @@ fn quote(text: &str) -> String {
         let is_note = start.starts_with('[') && start.trim_end().ends_with("`]");
         let is_code = indent.starts_with("    ") || indent.starts_with('\t');
         lines.push(match (is_title || is_underline || is_note) && !is_code {
+            true if in_fence && is_title => format!("{indent}#{start}"),
             true => format!("{indent}\\{start}"),
             false => line.to_owned(),
         });

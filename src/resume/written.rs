@@ -8,7 +8,7 @@ use super::{Block, DEFAULT_BUDGET, Section, SectionKind};
 use crate::guard::secrets::mask_text;
 use crate::memory::label::{ItemState, words};
 use crate::memory::markdown::{Item, indent_of, prose, unmarked};
-use crate::memory::passage::filled;
+use crate::memory::passage::{filled, is_date_stamp};
 use crate::memory::text::{Line, clip, decode};
 
 /// So many of the notes that changed together are quoted.
@@ -67,7 +67,7 @@ fn added(old: &[u8], new: &[u8]) -> Vec<String> {
         return Vec::new();
     }
     let old = words(old.as_bytes());
-    lines.retain(|line| is_news(line, &old));
+    lines.retain(|line| is_news(line, &old) && !is_date_stamp(line));
     lines
 }
 

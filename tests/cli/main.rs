@@ -49,6 +49,7 @@ mod resume_next;
 mod resume_over;
 mod resume_progress;
 mod resume_quoting;
+mod resume_sense;
 mod resume_shapes;
 mod resume_sources;
 mod run;

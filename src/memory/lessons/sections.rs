@@ -76,6 +76,13 @@ pub(super) fn holds_lessons(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
         && Label::with_unit(heading.text).is_none()
         && !is_dated(heading)
         && stands_apart(outline, heading)
+        && !is_a_feature(outline, heading)
+}
+
+/// Deep in a plan, "User preferences" are a part of the product.
+fn is_a_feature(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
+    Names("user preferences").occur_in(heading.text)
+        && outline.headings_above(heading).any(|above| !outline.is_title(above))
 }
 
 /// The list below `label`, if that is one such as "Learnings for future iterations:" in no section of lessons.

@@ -4,6 +4,7 @@ use super::wording::{LessonField, split_label, take_tag};
 use crate::memory::label::{Label, Names, STATUS};
 use crate::memory::log::session_number;
 use crate::memory::outline::{BOLD_LEVEL, Node, Outline};
+use crate::memory::passage::is_date_stamp;
 use crate::memory::text::decode;
 
 const ONE_LESSON: Names = Names("lesson|learning|decision|adr|决策|決策|決定");
@@ -74,7 +75,8 @@ pub fn tells_one_lesson(children: &[&Node<'_>], may_be_prose: bool) -> bool {
             && LessonField::named(child.text).is_none()
     };
     let comes_again = |field| fields.iter().filter(|other| **other == field).count() > 1;
-    let is_aside = |text: &[u8]| text.starts_with(b"(") || FOOTER.start(text);
+    let is_aside =
+        |text: &[u8]| text.starts_with(b"(") || FOOTER.start(text) || is_date_stamp(&decode(text));
     let is_prose = children.iter().any(|child| child.is_text() && !is_aside(child.text))
         && children
             .iter()

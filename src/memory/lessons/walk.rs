@@ -23,7 +23,7 @@ const ABOUT: Names = Names(
 /// Words with which a heading, or the line that leads into a list, turns round or limits what stands under it.
 const QUALIFIES: Names = Names(
     "don t|don ts|doesn t|didn t|do not|does not|did not|not to|must not|never|avoid|forbidden|anti patterns|common mistakes|mistakes made|\
-     failed approaches|dead ends|rejected|alternatives|obsolete|deprecated|no longer|only",
+     open questions|failed approaches|dead ends|rejected|alternatives|obsolete|deprecated|no longer|only",
 );
 const ADVISED: Names = Names("do|dos|do instead|instead|do this instead|always|what works|fix");
 /// A longer line is not repeated with each lesson.
@@ -130,7 +130,10 @@ impl<'o, 'a> Reader<'o, 'a> {
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
         setting.warning = self.warning_at(node, setting);
         setting.is_reference |= REFERENCES.name(node.text);
-        if ABOUT.name(node.text) || Names("yyyy").occur_in(node.text) {
+        if ABOUT.name(node.text)
+            || Names("template for future|template for new|template for lessons").start(node.text)
+            || Names("yyyy").occur_in(node.text)
+        {
             setting.is_about = true;
         } else if setting.is_about {
             // Its subsections are about the file too.

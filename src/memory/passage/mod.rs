@@ -8,19 +8,23 @@ mod topic;
 use super::boxes::Boxes;
 use super::label::{ItemState, Label, Names, key_and_value, plain, says_none};
 use super::outline::{BOLD_LEVEL, Node, Outline};
-use super::text::decode;
+use super::text::{clip, decode};
 use headings::as_markdown;
 use labelled::{each_labelled_next, labelled, labelled_next};
 use topic::{announced_next, names_what_is_next, telling_title};
 
-pub use template::{filled, without_empty_sections};
+pub use template::{filled, is_date_stamp, without_empty_sections};
 pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, starts_step_or_entry};
+
+/// So much of the heading above a passage is repeated with its own.
+const ABOVE_BYTES: usize = 40;
 
 const OWN_STATUS: Names = Names("status|overall status|plan status|current phase");
 /// A heading that starts with one of these may hold the whole state.
 const PRESENT: Names = Names(
     "current task|current focus|current phase|current progress|current state|current status|status",
 );
+const PIECE: Names = Names("task|plan|todo|feature|fix");
 const CURRENT_STEP: Names = Names("current phase|current step|current stage|phase");
 const AWAITING: Names = Names("ready to plan phase|ready to execute|ready to verify|defining");
 const NO_PHASE_LEFT: Names = Names("all phases complete*|milestone complete*|project complete*");
@@ -39,13 +43,25 @@ pub struct Passage {
     pub is_named: bool,
     /// It belongs to a step or a dated entry, and speaks of that alone.
     pub is_detail: bool,
-    /// It stands below a further heading, the title apart.
-    pub is_nested: bool,
+    /// The heading that it stands below, the title apart.
+    pub above: Option<String>,
     /// Up to the next heading, without a template's empty parts. It may be empty.
     pub text: String,
 }
 
 impl Passage {
+    /// Its heading, after the one above where that bears on its sense, as "Still missing" does.
+    pub fn full_heading(&self) -> String {
+        let is_needed = |above: &&str| {
+            !matches!(Topic::of(above.as_bytes()), Some(Topic::Rules | Topic::State))
+                && Label::parse(self.heading.as_bytes()).is_none_or(|own| !own.id.contains('.'))
+        };
+        match self.above.as_deref().filter(is_needed) {
+            Some(above) => format!("{} > {}", clip(above, ABOVE_BYTES), self.heading),
+            None => self.heading.clone(),
+        }
+    }
+
     /// Whether it says something on `topic`, and not just of a single step or entry.
     pub fn is_on(&self, topic: Topic) -> bool {
         self.topic == Some(topic) && !self.is_detail && !self.text.is_empty()
@@ -86,7 +102,7 @@ impl Document {
             topic: None,
             is_named: false,
             is_detail: false,
-            is_nested: false,
+            above: None,
             text: filled(text),
         };
         let mut document =
@@ -108,7 +124,7 @@ impl Document {
                 // A principle called "Simple design" is still a rule.
                 let named = named.filter(|named| *named != Topic::Design || outer.is_none());
                 passage.heading = plain(node.text);
-                passage.is_nested = above.is_some_and(|above| !outline.is_title(above));
+                passage.above = above.filter(|up| !outline.is_title(up)).map(|up| plain(up.text));
                 (passage.topic, passage.is_named) = (named.or(outer), named.is_some());
                 // "Goal: ship it" says it all in the heading.
                 if let Some(goal) = GOAL.value_in(node.text).filter(|goal| !goal.is_empty()) {
@@ -175,8 +191,18 @@ impl Document {
     /// The title and the goal of the last piece of work, where a later one was appended.
     pub fn appended_goal(&self) -> Option<String> {
         let piece = &self.passages[self.last_title?..];
-        let goal = piece.iter().find(|passage| passage.topic == Some(Topic::Goal))?;
-        Some(format!("{}\n{}", piece[0].heading, goal.text))
+        match piece.iter().find(|passage| passage.topic == Some(Topic::Goal)) {
+            Some(goal) => Some(format!("{}\n{}", piece[0].heading, goal.text)),
+            None => self.open_piece().and_then(|piece| telling_title(piece[0].heading.as_bytes())),
+        }
+    }
+
+    /// The last piece of work, if it has a title such as `Task: Export` and all the open boxes.
+    fn open_piece(&self) -> Option<&[Passage]> {
+        let (earlier, piece) = self.passages.split_at(self.last_title?);
+        let is_open = |passage: &Passage| Boxes::of(passage.text.as_bytes()).open > 0;
+        let is_titled = PIECE.value_in(piece[0].heading.as_bytes()).is_some();
+        (is_titled && piece.iter().any(is_open) && !earlier.iter().any(is_open)).then_some(piece)
     }
 
     /// The text below its title, or else above it.

@@ -28,10 +28,19 @@ const STOCK: Names = Names(
 const STOCK_LINES: Names =
     Names("phase numbering|log of updates made|inclusion always|alwaysapply true");
 const STOCK_BYTES: usize = 96;
+/// After a date, more than this tells what was done.
+const STAMP_BYTES: usize = 40;
 
 fn is_stock(line: &str) -> bool {
     let start = &line.as_bytes()[..line.len().min(STOCK_BYTES)];
     STOCK.start(start) || STOCK_LINES.name(start)
+}
+
+/// Whether `text` is one line such as `*Last updated: 2026-02-04*`.
+pub fn is_date_stamp(text: &str) -> bool {
+    let label = Names("last updated|last update|last modified|updated|generated|created");
+    let value = label.value_in(text.trim_matches(['*', '_', '>', ' ']).as_bytes());
+    !text.contains('\n') && value.is_some_and(|value| value.len() < STAMP_BYTES)
 }
 
 /// A line that a template left to be filled in: `[PRINCIPLE_1]`, `- None yet.`
@@ -42,8 +51,14 @@ pub(super) fn is_placeholder(line: &str) -> bool {
     inner.is_some_and(|inner| !inner.contains(['[', ']', '`']))
         || NOTHING.name(text.as_bytes())
         || TO_COME.start(text.as_bytes())
+        || text.trim_matches(['*', '_']).strip_prefix('(').is_some_and(is_empty_remark)
         || BLANKS.iter().any(|blank| text.contains(blank))
         || ["-", "*"].contains(&line.trim())
+}
+
+fn is_empty_remark(rest: &str) -> bool {
+    let starts = Names("empty|none yet|to be populated|will be populated|populate|add notes");
+    rest.ends_with(')') && starts.start(rest.as_bytes())
 }
 
 /// `text` without comments, rules, stock sentences, placeholders, tables that have no row, and runs of blank lines.

@@ -103,8 +103,8 @@ pub const OUT_OF_SCOPE: Names = Names(
     "out of scope|non goal*|not in scope|what we re not doing|what we are not doing|not doing|\
      fuera de alcance|fora de escopo|fora do escopo|hors périmètre|非目标|不做|明确不做|対象外|スコープ外",
 );
-/// Rules for keeping the file itself, which say nothing of the work.
-const UPKEEP: Names = Names("curation rules|entry rules");
+/// Rules for keeping the file itself, and a part of the product, say nothing of how to work.
+const NO_RULES: Names = Names("curation rules|entry rules|rules engine");
 const NEXT: Names = Names(
     "next|next step*|next action*|next up|up next|next task|next session|next gate|next priorit*|next agent should|immediate next*|next fixes|next pass|do next|what to do next|下一步|下一步建议|下次继续|次のステップ|siguiente|siguiente fase|siguiente paso|próximo|próximo paso|próximo passo",
 );
@@ -139,7 +139,8 @@ impl Topic {
         let name = words(heading.split(['(', '（']).next().unwrap_or_default().as_bytes());
         let parts: Vec<_> =
             name.split(' ').skip_while(|word| word.parse::<u32>().is_ok()).collect();
-        if parts.len() > NAME_WORDS || is_step(heading.as_bytes()) || UPKEEP.name(name.as_bytes()) {
+        if parts.len() > NAME_WORDS || is_step(heading.as_bytes()) || NO_RULES.name(name.as_bytes())
+        {
             return None;
         }
         if OUT_OF_SCOPE.start(name.trim_start_matches("explicitly ").as_bytes()) {

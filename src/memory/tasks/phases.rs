@@ -76,7 +76,7 @@ fn exit(outline: &Outline<'_>, heading: &Node<'_>) -> Option<String> {
         }
         _ => Some(outline.body(node)),
     })?;
-    Some(one_line(text).trim_end_matches(['*', '_']).trim_end().to_owned())
+    Some(one_line(text).trim_end_matches(" ---").trim_end_matches(['*', '_']).trim_end().to_owned())
         .filter(|exit| !exit.is_empty())
 }
 

@@ -1,0 +1,51 @@
+//! What the prelude quotes keeps its sense, and filler stays out.
+
+use crate::resume_next::with_notes;
+
+#[test]
+fn a_passage_names_the_heading_that_turns_it_round() {
+    let state = "# Status\n\n## What Works\n\n### Import\nReads rows.\n\n## Still Missing\n\n### Export\nWrites pages.\n";
+    let repo = with_notes(&[("HANDOFF.md", state)]);
+    repo.scratch(&["resume"]).says("## What Works > Import\n").says("## Still Missing > Export\n");
+}
+
+#[test]
+fn the_overview_follows_a_goal_that_is_only_a_name() {
+    let agents = ("AGENTS.md", "# Shop\n\n## Project Overview\nIt sells hats to cyclists.\n");
+    let named = with_notes(&[("TODO.md", "# Shop - Task List\n- [ ] Add a cart\n"), agents]);
+    named.scratch(&["resume"]).says("From AGENTS.md: It sells hats");
+    let stated =
+        with_notes(&[("TODO.md", "# Shop\n## Goal\nTake cards.\n## Tasks\n- [ ] Pay\n"), agents]);
+    stated.scratch(&["resume"]).says("Take cards.").omits("hats");
+}
+
+#[test]
+fn the_goal_is_that_of_the_piece_of_work_that_is_open() {
+    let list = "# Task: Search\n- [x] Index\n\n# Task: Export\n- [ ] Write CSV\n";
+    with_notes(&[("tasks/todo.md", list)]).scratch(&["resume"]).says("# Goal\nExport\n");
+}
+
+#[test]
+fn background_keeps_its_order_and_leaves_out_filler() {
+    let list = "# Shop\n\n## Tasks\n- [ ] Add a cart\n\n## Lessons\n_(Empty, to be filled in.)_\n\n\
+        ## Decisions\n*Last updated: 2026-02-04*\n\n## Template for lessons\nSay what broke.\n\n\
+        ## Hosting\nOne box.\n\n## Billing\nBy card.\n";
+    let prelude = with_notes(&[("TODO.md", list)]).scratch(&["resume"]);
+    prelude.says("## Hosting\nOne box.\n\n## Billing\nBy card.");
+    prelude.omits("Empty").omits("Last updated").omits("what broke");
+}
+
+#[test]
+fn a_comment_in_code_still_runs_and_is_no_title() {
+    let rules = "## Build\n```sh\n# Next\ngo build\n```\n";
+    let repo =
+        with_notes(&[(".ralph/fix_plan.md", "- [ ] Add a cart\n"), (".ralph/AGENT.md", rules)]);
+    repo.scratch(&["resume"]).says("```sh\n## Next\ngo build\n");
+}
+
+#[test]
+fn parts_of_the_product_are_neither_rules_nor_the_users_words() {
+    let plan = "# Mailer\n\n## Features\n\n### User Preferences\n- Marketing emails\n\n### Rules Engine\n- Toggle each\n";
+    let repo = with_notes(&[("HANDOFF.md", plan)]);
+    repo.scratch(&["resume"]).omits("[user]").omits("## Rules Engine");
+}
