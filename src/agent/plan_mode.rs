@@ -10,6 +10,7 @@ use crate::guard::secrets::mask_text;
 use crate::memory::plan::Plan;
 use crate::memory::text::{count, printable};
 use crate::notebook::Notebook;
+use crate::resume;
 
 /// The reply to the host's `input`, or `None` if there is nothing to save or no place for it.
 pub fn answer(input: &Value) -> Option<Value> {
@@ -33,13 +34,14 @@ fn save(notebook: &Notebook, plan: &str) -> Result<String> {
         0 => "It lists no steps, so it would be followed as one piece of work".to_owned(),
         steps => format!("It has {}", count(steps, "step")),
     };
+    let file = resume::from_current_folder(notebook, &path);
     let next = match State::here(notebook)?.replaced_by(plan.as_bytes()) {
         Some(attempt) => format!(
             "The attempt {attempt}, is unfinished. On the user's word, \
-             `git scratch plan revise {path} -m WHY` makes the draft its plan."
+             `git scratch plan revise {file} -m WHY` makes the draft its plan."
         ),
         None => {
-            format!("`git scratch start --plan {path}` begins the work on a branch of its own.")
+            format!("`git scratch start --plan {file}` begins the work on a branch of its own.")
         }
     };
     Ok(format!("The approved plan is saved as {path}. {steps}. {next}"))

@@ -12,6 +12,7 @@ use crate::memory::outline::Outline;
 use crate::memory::text::{clip, one_line};
 use crate::memory::trackers::{Tracker, TrackerChange};
 use crate::notebook::Notebook;
+use crate::resume;
 use crate::snapshot::TaskList;
 
 const DONE: Names =
@@ -55,13 +56,15 @@ pub fn standing(notebook: &Notebook, done: &[String]) -> Result<Prompt> {
         files.push(format!("The plan is {}.{care}", place(&plan.path)));
         if plan.plan.steps.is_empty() {
             done.push("All that the plan asks for is done.".to_owned());
-        } else {
+        } else if tasks.is_none() || resume::follows_plan(&state)? {
             ways.push(how_to_end("step"));
             done.push("Every step of the plan is closed with evidence.".to_owned());
         }
     }
     if let Some(list) = tasks {
-        let canon = if list.tracker.is_none() { " Its canon wins over all else." } else { "" };
+        let text = state.notes.text_or_nothing(&list.path);
+        let has_canon = notebook.config.is_ours(&list.path) || !canon::of_tasks(&text).is_empty();
+        let canon = if has_canon { " Its canon wins over all else." } else { "" };
         files.push(format!("The task file is {}.{canon}", place(&list.path)));
         ways.push(how_to_keep(list));
         done.push("Every task in the task file is closed with evidence.".to_owned());

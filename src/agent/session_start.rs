@@ -82,5 +82,5 @@ fn has_memory(notebook: &Notebook) -> Result<bool> {
             return Ok(true);
         }
     }
-    Ok(gist::holds_plan(&notebook.repo))
+    Ok(!notes.note_files()?.is_empty() || gist::holds_plan(&notebook.repo))
 }

@@ -151,16 +151,24 @@ impl State<'_> {
     fn closings(&self) -> Vec<ClosedStep<'_>> {
         let mut closings = Vec::<ClosedStep<'_>>::new();
         let (step_in, task_in) = (self.step_finder(), self.task_finder());
-        for record in self.own().filter(|record| record.is(Event::Done) || record.is(Event::Reopen))
-        {
+        let mut before_revision = HashSet::new();
+        for record in self.own() {
+            if record.is(Event::Revise) {
+                before_revision.extend(closings.iter().map(|(closed, _)| &closed.id));
+            }
+            if !record.is(Event::Done) && !record.is(Event::Reopen) {
+                continue;
+            }
             let step = match self.kind_of_plan() {
                 ItemKind::Step => step_in(record),
                 ItemKind::Task => task_in(record),
             };
             let Some(step) = step else { continue };
-            if record.is(Event::Reopen) {
+            // A step that is closed again after a revision was opened by it.
+            if before_revision.remove(&step.id) || record.is(Event::Reopen) {
                 closings.retain(|(closed, _)| closed.id != step.id);
-            } else if step.state == ItemState::Done {
+            }
+            if record.is(Event::Done) && step.state == ItemState::Done {
                 closings.push((step, record));
             }
         }
@@ -173,10 +181,13 @@ impl State<'_> {
         if has_stories { ItemKind::Task } else { ItemKind::Step }
     }
 
-    /// Finds the step that an entry is about. A revision may have given it another number.
+    /// Finds the step that an entry is about, by its title or else by its number. Either may have been edited.
     pub(super) fn step_finder<'s>(&'s self) -> impl Fn(&Record) -> Option<&'s WorkItem> {
         let steps = self.items(ItemKind::Step);
         let finder = ItemFinder::new(ItemKind::Step, steps);
-        move |record| finder.find(record).map(|at| &steps[at])
+        move |record| match finder.find(record) {
+            Some(at) => Some(&steps[at]),
+            None => self.item(ItemKind::Step, &record.entry().step()?),
+        }
     }
 }

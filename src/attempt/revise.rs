@@ -17,6 +17,7 @@ use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::label::ItemState;
 use crate::memory::plan::Plan;
 use crate::memory::text::{decode, filled_lines, one_line, same_text};
+use crate::memory::trackers::is_json;
 use crate::notebook::{Notebook, Transaction};
 use crate::snapshot::Snapshot;
 
@@ -101,7 +102,7 @@ pub fn preview_revision(state: &State<'_>, text: &[u8]) -> Result<Revised> {
         let version = config.plan_version(&old.path).and_then(|version| version.checked_add(1));
         config.plan_path(version.context("the plan has no further version number")?)
     };
-    if path.ends_with(".json") || path == *config.log.path {
+    if is_json(&path) || path == *config.log.path {
         refuse!("{path} holds more than a plan in Markdown"; "edit that file instead");
     }
     let committed = notes.committed(&path)?.unwrap_or_default();

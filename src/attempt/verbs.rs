@@ -52,6 +52,20 @@ pub struct Changed {
     pub added: Option<Added>,
 }
 
+impl Changed {
+    /// What a closing leaves in doubt.
+    pub fn caveat(&self) -> Option<String> {
+        let item = &self.item;
+        if let Some(check) = item.check.as_ref().filter(|_| item.is_unchecked_claim()) {
+            return Some(format!("this is only a claim, since its check was not run: {check}"));
+        }
+        let has_open_parts = self.passed && item.kind == ItemKind::Task && !item.is_closed();
+        has_open_parts.then(|| {
+            format!("task {} is ticked, and stays open until its parts are closed", item.name())
+        })
+    }
+}
+
 impl std::fmt::Display for Changed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { item: item @ WorkItem { kind, state, .. }, done, total, next, .. } = self;

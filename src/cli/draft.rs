@@ -7,6 +7,7 @@ use crate::agent::draft::{self, DraftedPlan, LeftOut, PLANNER_SETTING};
 use crate::memory::text::count;
 use crate::notebook::Notebook;
 use crate::program::Program;
+use crate::resume;
 
 #[derive(clap::Args)]
 pub struct Command {
@@ -56,8 +57,7 @@ impl Command {
 }
 
 fn print(DraftedPlan { path, steps, beside }: &DraftedPlan, notebook: &Notebook) -> Result<()> {
-    let place = notebook.root.join(path);
-    let place = place.strip_prefix(std::env::current_dir()?).unwrap_or(&place).to_string_lossy();
+    let place = resume::from_current_folder(notebook, path);
     let next = match beside {
         None => "`git scratch start`".to_owned(),
         Some(plan) => {

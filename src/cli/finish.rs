@@ -41,13 +41,13 @@ impl Command {
         if self.format.json {
             out::json(&finished)?;
         } else {
-            print(&finished, &notebook);
+            print(&finished);
         }
         Ok(Outcome::Success)
     }
 }
 
-fn print(finished: &Finished, notebook: &Notebook) {
+fn print(finished: &Finished) {
     let Finished { attempt, base, archive, files, open_tasks, uncommitted, warnings, .. } =
         finished;
     warnings.iter().for_each(out::warn);
@@ -55,7 +55,7 @@ fn print(finished: &Finished, notebook: &Notebook) {
         out::say(format!("Archived {} in {archive}.", files.join(", ")));
     }
     if !open_tasks.is_empty() {
-        let (ids, path) = (name_some(open_tasks, 10), &notebook.config.tasks.path);
+        let (ids, path) = (name_some(open_tasks, 10), &finished.task_file);
         out::say(format!("Open and blocked tasks stay in {path}: {ids}"));
     }
     out::say(match &uncommitted[..] {

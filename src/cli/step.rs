@@ -90,17 +90,14 @@ pub fn close(kind: ItemKind, id: &str, claim: Option<&str>, words: &[String]) ->
     if let Some(claim) = claim {
         let changed =
             attempt::change_item(&notebook, kind, id, Verb::Close(Evidence::Claim(claim)))?;
-        if let Some(check) =
-            changed.item.check.as_ref().filter(|_| changed.item.is_unchecked_claim())
-        {
-            out::warn(format!("this is only a claim, since its check was not run: {check}"));
-        }
+        changed.caveat().into_iter().for_each(out::warn);
         return Ok(changed);
     }
     // A wrong id should not cost a run of the tests.
     State::here(&notebook)?.require_closable(kind, id)?;
     let ran = command::run(words, |line| out::note(line))?;
     let changed = attempt::change_item(&notebook, kind, id, Verb::Close(Evidence::Command(&ran)))?;
+    changed.caveat().filter(|_| ran.passed()).into_iter().for_each(out::warn);
     if !ran.passed() {
         out::error(format!(
             "the command exited {}, so it does not close {kind} {}. Its output is in {}.",

@@ -165,11 +165,6 @@ impl Command {
                 if !changed.passed {
                     return Ok(Outcome::passed_if(false));
                 }
-                if !changed.item.is_closed() {
-                    out::warn(format!(
-                        "task {id} is ticked, and stays open until its parts are closed"
-                    ));
-                }
                 report(&changed.item, json)
             }
             TaskCommand::Drop { id, why } => change(&id, Verb::Skip(&why)),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::{Config, Policy, Role, file_name, is_under};
 
@@ -32,12 +32,7 @@ impl fmt::Display for Holds {
 pub struct NoteFile {
     pub path: String,
     pub holds: Holds,
-    #[serde(serialize_with = "by_name")]
     pub policy: Policy,
-}
-
-fn by_name<S: Serializer>(policy: &Policy, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(policy)
 }
 
 impl Config {
@@ -77,6 +72,21 @@ impl Config {
         jobs.sort();
         jobs.dedup();
         jobs
+    }
+
+    /// Like [`Self::guarding`], where a further log, task list or file of lessons has the role of the first.
+    pub fn job_of(&self, path: &str) -> Option<(Role, Policy)> {
+        let (role, policy) = self.guarding(path)?;
+        if role != Role::Other {
+            return Some((role, policy));
+        }
+        let role = match self.holds(path)[..] {
+            [Holds::Log] => Role::Log,
+            [Holds::Lessons] => Role::Lessons,
+            [Holds::Tasks] if policy == Policy::Living => Role::Tasks,
+            _ => role,
+        };
+        Some((role, policy))
     }
 
     /// Whether a walk has to enter `folder` to find the files of [`Self::notes_among`].

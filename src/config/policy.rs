@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Policy {
     AppendOnly,
@@ -82,14 +82,6 @@ impl Policy {
 
 impl fmt::Display for Policy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::AppendOnly => "append-only",
-            Self::GrowOnly => "grow-only",
-            Self::Living => "living",
-            Self::Frozen => "frozen",
-            Self::Ticks => "ticks",
-            Self::Canon => "canon",
-            Self::Free => "free",
-        })
+        self.serialize(f)
     }
 }

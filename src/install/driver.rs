@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::folders::HookFolders;
 use super::{InstallReport, block, files, forget, remember};
-use crate::config::{CONFIG_PATH, Config, FixedText, Policy, RepoPath, file_name};
+use crate::config::{CONFIG_PATH, Config, FixedText, Holds, Policy, RepoPath, file_name};
 use crate::git::{Repo, Select};
 use crate::guard::notes_at;
 
@@ -56,14 +56,21 @@ fn growing_attributes(config: &Config) -> String {
     patterns.map(|pattern| line(&pattern, OURS)).collect()
 }
 
-/// The line for our task file. [`is_live`] does not ask for it: clones that the first release set up
-/// lack it, and git's own merge of that file is at worst a conflict.
-fn task_attributes(config: &Config) -> String {
+/// The lines for our task file, and for further logs and lessons that only grow. [`is_live`] does not ask
+/// for them: clones that earlier releases set up lack them, and git's own merge is at worst a conflict.
+fn further_attributes(config: &Config) -> String {
+    let mut patterns = Vec::new();
     let tasks = &config.as_written().tasks;
-    match tasks.policy.fixed_text() == FixedText::CanonSection {
-        true => line(&table_pattern(&tasks.path), OURS),
-        false => String::new(),
+    if tasks.policy.fixed_text() == FixedText::CanonSection {
+        patterns.push(table_pattern(&tasks.path));
     }
+    for guard in &config.guard {
+        let only_grows = matches!(guard.policy, Policy::AppendOnly | Policy::GrowOnly);
+        if only_grows && matches!(guard.holds, Some(Holds::Log | Holds::Lessons)) {
+            patterns.push(glob(guard.path.as_str()));
+        }
+    }
+    patterns.iter().map(|pattern| line(pattern, OURS)).collect()
 }
 
 fn line(pattern: &str, attribute: &str) -> String {
@@ -140,7 +147,7 @@ pub fn install(folders: &HookFolders, config: &Config, report: &mut InstallRepor
     let configured = remember(folders.repo, DRIVER_KEY, COMMAND)?;
     let path = attributes_path(folders);
     let before = files::peek(&path);
-    let lines = living_attributes(folders, config)? + &task_attributes(config);
+    let lines = living_attributes(folders, config)? + &further_attributes(config);
     block::append_to(&path, &(lines + &growing_attributes(config)))?;
     if configured || files::peek(&path) != before {
         report.changes.push("Set up the merge driver, which combines notes entry by entry".into());

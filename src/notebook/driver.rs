@@ -20,7 +20,7 @@ pub fn merge(repo: &Repo, [base, ours, theirs]: [&Path; 3], path: &str) -> Resul
     let commits = repo.head()?.into_iter().chain(repo.merging()?);
     let sides = commits.map(|commit| gate.snapshot(Some(commit))).collect::<Result<Vec<_>>>()?;
     let config = gate.binding(&sides)?.map(|policy| policy.config.clone()).unwrap_or_default();
-    let guarding = config.guarding(path).or_else(|| in_subtree(&sides, path));
+    let guarding = config.job_of(path).or_else(|| in_subtree(&sides, path));
     let shape = match guarding {
         Some((Role::Log, Policy::GrowOnly)) => Shape::Growing,
         Some((_, Policy::GrowOnly)) => Shape::Sections,

@@ -18,7 +18,7 @@ use crate::git::{Commit, Repo};
 use crate::guard::marker::Marker;
 use crate::guard::{Finding, Gate};
 use crate::memory::items::{ItemKind, WorkItem};
-use crate::memory::lessons::{Lesson, Scratchpad};
+use crate::memory::lessons::Lesson;
 use crate::notebook::{Notebook, now};
 use crate::resume::{self, Concerns, Waiting};
 
@@ -39,6 +39,8 @@ struct Report {
     entries: Vec<Record>,
     tasks: Vec<WorkItem>,
     lessons: Vec<Lesson>,
+    /// There are notes of another convention, which the page may not show.
+    has_other_notes: bool,
     /// Newest first, each with its commit unless it is the work tree's.
     findings: Vec<(Finding, Option<Commit>)>,
     /// The markers that no finding shows, such as one for a forced push.
@@ -63,7 +65,8 @@ impl Report {
         let state = State::here(notebook)?;
         let attempts = attempt::list(&state.notes)?;
         let Concerns { waiting, warnings, gist } = resume::concerns(&state)?;
-        let lessons = state.notes.current(&notebook.config.lessons.path)?.unwrap_or_default();
+        // A file that cannot be read is among the warnings.
+        let lesson_files = notebook.lesson_files().unwrap_or_default();
         let uncommitted = notebook.judge_work_tree()?.into_iter().rev().map(|found| (found, None));
         let History { findings, other_approvals } = history()?;
         Ok(Self {
@@ -76,7 +79,12 @@ impl Report {
             plans: plans(&state, &attempts)?,
             entries: all_entries(&state, &attempts),
             tasks: state.items(ItemKind::Task).to_vec(),
-            lessons: Scratchpad::parse(&lessons).lessons,
+            lessons: lesson_files.iter().flat_map(|file| file.read().lessons).collect(),
+            has_other_notes: state
+                .notes
+                .note_files()?
+                .iter()
+                .any(|note| !notebook.config.is_ours(&note.path)),
             attempts,
             findings: uncommitted.chain(findings).collect(),
             other_approvals,

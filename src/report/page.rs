@@ -98,6 +98,7 @@ fn waiting(report: &Report) -> Markup {
     let is_empty = report.entries.is_empty()
         && report.plans.is_empty()
         && report.tasks.is_empty()
+        && !report.has_other_notes
         && report.gist.is_none();
     html! {
         ul.rows {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Prelude;
 use super::warnings::was_deleted;
 use crate::attempt::{State, name_some};
-use crate::config::{CONFIG_PATH, Config};
+use crate::config::{CONFIG_PATH, Config, Holds, Policy};
 use crate::guard::marker::{Marker, MarkerKind};
 use crate::guard::{Finding, Gate, ways_out};
 use crate::memory::text::clip;
@@ -78,12 +78,15 @@ fn told(finding: &Finding) -> String {
     format!("{}. {way_out}", finding.headline())
 }
 
-/// Only the files that grow are looked at here. Those who show plan and canon tell of changes to them.
+/// Looks at the files that commands write. Those who show a fixed plan or canon tell of changes to them.
 pub(super) fn gather_work_tree(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
     let notes = &state.notes;
     let Some(notebook) = state.notebook else { return Ok(()) };
     let mut edits = Edits::new();
-    for path in [&notes.config.log.path, &notes.config.lessons.path] {
+    for (holds, path, policy) in notes.config.tables() {
+        if matches!(holds, Holds::Plan | Holds::Tasks) && policy != Policy::Living {
+            continue;
+        }
         let (Some(committed), on_disk) = (notes.committed(path)?, notes.on_disk(path)?) else {
             continue;
         };

@@ -344,7 +344,7 @@ fn show_command(state: &State<'_>, path: &str, is_committed: bool) -> String {
 }
 
 /// `path`, which starts at the top of the work tree, as a command here has to name it.
-fn from_current_folder(notebook: &Notebook, path: &str) -> String {
+pub fn from_current_folder(notebook: &Notebook, path: &str) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let depth = here.strip_prefix(&notebook.root).map_or(0, |below| below.components().count());
     "../".repeat(depth) + path

@@ -7,16 +7,16 @@ use crate::config::Holds;
 use crate::memory::boxes::Boxes;
 use crate::memory::label::Names;
 use crate::memory::markdown::prose;
-use crate::memory::passage::{Passage, Topic};
+use crate::memory::passage::{Passage, Topic, names_blank_form};
 
 /// Under a budget, a kind of section quotes from this many files, and names the others.
 const FILES: usize = 3;
 /// Sections of a task file that are about all its tasks.
 const REMARKS: Names =
     Names("notes|note|instructions|important|important notes|reminders|注意事项|备注");
-/// Blank forms, and the sections that spec-kit writes alike into every feature.
+/// The sections that spec-kit writes alike into every feature.
 const BOILERPLATE: Names = Names(
-    "template for|entry template|documentation this feature|format id|parallel example|parallel team strategy|incremental delivery",
+    "documentation this feature|format id p story description|parallel team strategy|incremental delivery",
 );
 /// Of the other prose in a task file, so many passages from its end are background.
 const LAST_PASSAGES: usize = 3;
@@ -92,7 +92,10 @@ pub(super) fn gather_background(state: &State<'_>, notes: &[NoteDocument], prelu
             // Such a file grows at its end.
             passages.extend(&others[others.len().saturating_sub(LAST_PASSAGES)..]);
         }
-        passages.retain(|passage| !BOILERPLATE.start(passage.heading.as_bytes()));
+        passages.retain(|passage| {
+            let heading = passage.heading.as_bytes();
+            !BOILERPLATE.name(heading) && !names_blank_form(heading)
+        });
         // Prose can be cut anywhere, and a drawing or a listing cannot.
         passages.sort_by_cached_key(|passage| is_mostly_code(&passage.text));
         let title = if note.is_plan { "More of the plan" } else { "Background" };

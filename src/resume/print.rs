@@ -180,7 +180,7 @@ fn clean(text: &str, limit: usize) -> String {
 }
 
 /// `text` with a backslash before each line that could pass for a section's title, for the
-/// underline of one, or for the note on a cut. In code, which has to run as it stands, a comment gets a second `#` instead.
+/// underline of one, or for the note on a cut. In code, it gets a second `#` instead, and so stays a comment.
 fn quote(text: &str) -> String {
     let is_unseen =
         |c: char| c.is_whitespace() || "\u{200b}\u{200c}\u{200d}\u{2060}\u{feff}".contains(c);

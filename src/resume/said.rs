@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::guard::secrets::mask_text;
 use crate::memory::label::words;
-use crate::memory::markdown::{indent_of, prose, unmarked};
+use crate::memory::markdown::{Item, indent_of, prose, unmarked};
 use crate::memory::passage::GOAL;
 
 /// A shorter line of a passage, such as "Status: done", means something else in each place.
@@ -71,7 +71,7 @@ impl Said {
     }
 }
 
-/// What can be left out without changing the sense of the rest: a table, or a line at the margin
+/// What can be left out without changing the sense of the rest: a table, a numbered list, or a line at the margin
 /// with the code and all that is indented below it.
 fn parts(lines: &[&str]) -> Vec<Range<usize>> {
     let text = lines.join("\n");
@@ -79,7 +79,15 @@ fn parts(lines: &[&str]) -> Vec<Range<usize>> {
     let prose = prose(text.as_bytes()).into_iter();
     let flush = prose.filter(|line| !line.is_blank() && indent_of(line.text) == 0);
     let starts = flush.map(|line| line.number - 1).filter(|at| *at < lines.len());
-    let starts = starts.filter(|at| !(*at > 0 && is_row(*at) && is_row(at - 1)));
-    let bounds: Vec<_> = starts.chain([lines.len()]).collect();
+    let is_numbered =
+        |at: usize| Item::parse(lines[at].as_bytes()).is_some_and(|item| item.is_numbered());
+    let (mut bounds, mut above) = (Vec::new(), None);
+    for at in starts {
+        let goes_on = at > 0 && is_row(at) && is_row(at - 1)
+            || is_numbered(at) && above.is_some_and(is_numbered);
+        bounds.extend((!goes_on).then_some(at));
+        above = Some(at);
+    }
+    bounds.push(lines.len());
     bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }

@@ -7,8 +7,8 @@ use super::section::ProgressData;
 use super::{Block, DEFAULT_BUDGET, Section, SectionKind};
 use crate::guard::secrets::mask_text;
 use crate::memory::label::{ItemState, words};
-use crate::memory::markdown::{Item, indent_of, prose, unmarked};
-use crate::memory::passage::{filled, is_date_stamp};
+use crate::memory::markdown::{Heading, Item, indent_of, prose, unmarked};
+use crate::memory::passage::{filled, is_date_stamp, starts_step_or_entry};
 use crate::memory::text::{Line, clip, decode};
 
 /// So many of the notes that changed together are quoted.
@@ -53,9 +53,10 @@ fn added(old: &[u8], new: &[u8]) -> Vec<String> {
     let mut lines = Vec::new();
     for wrapped in prose(new.as_bytes()).chunk_by(wraps_to) {
         let texts: Vec<_> = wrapped.iter().map(|line| line.text.trim_ascii()).collect();
-        let is_task = Item::parse(texts[0]).is_some_and(|item| {
-            item.checkbox.is_some() || ItemState::set_aside(item.text).is_some()
-        });
+        let is_task = matches!(texts[0], [b'[', _, b']', b' ', ..])
+            || Item::parse(texts[0]).is_some_and(|item| {
+                item.checkbox.is_some() || ItemState::set_aside(item.text).is_some()
+            });
         let first_new = texts.iter().position(|text| !known.contains(text));
         // A row means nothing without its header.
         if let Some(first) = first_new.filter(|_| !is_task && !texts[0].starts_with(b"|")) {
@@ -95,6 +96,14 @@ pub(super) fn sections(changes: &[NewLines], prelude: &str, budget: Option<usize
     let (shown, mut sections) = (words(prelude.as_bytes()), Vec::new());
     for NewLines { path, command, lines } in changes {
         let mut missing: Vec<_> = lines.iter().filter(|line| is_news(line, &shown)).collect();
+        // A heading is news only with some of its text, or as that of an entry.
+        while missing
+            .pop_if(|last| {
+                Heading::split(last.as_bytes())
+                    .is_some_and(|(_, title)| !starts_step_or_entry(title))
+            })
+            .is_some()
+        {}
         let spare = missing.len().saturating_sub(FIRST_LINES + LAST_LINES);
         let (beyond, length) = budget.map_or((0, usize::MAX), |_| (spare, LINE_BYTES));
         if beyond > 0 {

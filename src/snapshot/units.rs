@@ -211,8 +211,12 @@ impl Units {
         }
     }
 
+    pub fn is_open(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(WorkUnit::is_open)
+    }
+
     pub fn open(&self) -> impl Iterator<Item = &str> {
-        self.by_recency().filter(|name| self.0[*name].is_open())
+        self.by_recency().filter(|name| self.is_open(name))
     }
 
     /// The one of `names` with open work that changed last, or else the last to change.
@@ -222,11 +226,11 @@ impl Units {
         notes: &Snapshot<'_>,
     ) -> Option<(&str, WorkReason)> {
         let mut recent: Vec<_> = self.by_recency().filter(|name| names.contains(name)).collect();
-        if recent.iter().any(|name| self.0[*name].is_open()) {
+        if recent.iter().any(|name| self.is_open(name)) {
             recent.retain(|name| !self.0[*name].is_finished);
         }
         let last = *recent.iter().find(|name| self.0[**name].steps.is_some()).or(recent.first())?;
-        let open = recent.iter().copied().find(|name| self.0[*name].is_open());
+        let open = recent.iter().copied().find(|name| self.is_open(name));
         // A design that changed after every plan leads, unless open work is being ticked.
         let design = &self.0[recent[0]];
         let is_in_hand = |open: &str| self.0[open].is_in_hand(design, notes);
@@ -260,6 +264,10 @@ impl Units {
         else {
             return Ok(BTreeSet::new());
         };
+        // A clone may take any branch for the main line, but these are no branch of work.
+        if matches!(&**branch, "main" | "master") {
+            return Ok(BTreeSet::new());
+        }
         let mut main = None;
         for name in repo.main_lines(Some(branch))? {
             main = main.or(repo.find_ref(&format!("refs/heads/{name}"))?);

@@ -80,8 +80,9 @@ impl Snapshot<'_> {
         let mut config = self.resolved(&chosen, &units);
         if let Some(feature) = self.feature_in(&chosen, &units)? {
             let of_feature = self.resolved(&feature, &units);
+            let hides_work = units.is_open(&chosen.name) && !units.is_open(&feature.name);
             if feature.reason == WorkReason::Folder
-                || config.writes_like(&of_feature, units.files_of(&chosen.name))
+                || !hides_work && config.writes_like(&of_feature, units.files_of(&chosen.name))
             {
                 config = of_feature;
             }

@@ -1,5 +1,6 @@
 //! The product as users meet it: the real binary and real git, in a sandbox. One module a command.
 
+mod agreement;
 mod sandbox;
 
 mod agent;

@@ -49,3 +49,30 @@ fn parts_of_the_product_are_neither_rules_nor_the_users_words() {
     let repo = with_notes(&[("HANDOFF.md", plan)]);
     repo.scratch(&["resume"]).omits("[user]").omits("## Rules Engine");
 }
+
+#[test]
+fn a_numbered_list_keeps_an_item_that_was_said_before() {
+    let rules = "## Types\n- Run mypy on every package\n\n## Gates\n1. Run ruff on every package\n2. Run mypy on every package\n";
+    let repo = with_notes(&[(".kiro/steering/tech.md", rules)]);
+    repo.scratch(&["resume"]).says("2. Run mypy");
+}
+
+#[test]
+fn a_line_that_only_starts_like_filler_is_kept() {
+    let state = "# Handoff\n\n## Current state\n- Rows\n(empty body means a rejected row)\n\n## Schema\nUpdated: ids are UUIDs\n";
+    let repo = with_notes(&[("HANDOFF.md", state)]);
+    repo.scratch(&["resume"]).says("empty body").says("ids are UUIDs");
+}
+
+#[test]
+fn the_points_of_a_lesson_stay_apart_on_one_line() {
+    let repo =
+        with_notes(&[("tasks/lessons.md", "- Controls\n  - Keyboard only\n  - No gamepad\n")]);
+    repo.scratch(&["lesson", "list"]).says("Controls; Keyboard only; No gamepad");
+}
+
+#[test]
+fn substeps_are_listed_under_their_task() {
+    let list = "# Todo\n### Task 1: Parser\n#### Substeps:\n- [ ] Write it\n";
+    with_notes(&[("TODO.md", list)]).scratch(&["task", "list"]).says("Task 1: Parser");
+}

@@ -399,9 +399,11 @@ fn headings_with_a_priority_are_tasks_and_stay_so_when_the_list_is_archived() {
 
 #[test]
 fn a_new_task_copies_neither_a_priority_nor_the_suffix_of_a_repeated_id() {
-    for (list, id) in
-        [("- [ ] P2: Tidy\n- [ ] P3: Rename\n", "T1"), ("- [ ] A1: Tidy\n- [ ] A1: Rename\n", "A2")]
-    {
+    for (list, id) in [
+        ("- [ ] P2: Tidy\n- [ ] P2: Rename\n", "T1"),
+        ("- [ ] P1: Tidy\n", "P2"),
+        ("- [ ] A1: Tidy\n- [ ] A1: Rename\n", "A2"),
+    ] {
         let repo = guarded(&[("tasks/todo.md", list)]);
         repo.scratch(&["task", "add", "Ring"]).says(&format!("{id} Ring"));
     }

@@ -297,3 +297,10 @@ fn the_main_line_of_a_clone_may_have_any_name() {
     clone.sh("git switch -qc fix && git commit -qam Dial").ok();
     clone.scratch(&["resume"]).says("Work: dial, because the branch changed it");
 }
+
+#[test]
+fn a_finished_feature_does_not_hide_the_open_work_of_its_package() {
+    let plan = ("apps/web/docs/plans/2026-01-01-old.md", "# Old\n- [x] One\n- [x] Two\n");
+    let repo = guarded(&[plan, ("apps/web/TODO.md", "- [ ] Ship the site\n")]);
+    repo.at("apps/web").scratch(&["resume"]).says("Work: web").says("Ship the site");
+}

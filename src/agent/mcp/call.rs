@@ -113,7 +113,8 @@ pub fn answer(name: &str, mut arguments: Map<String, Value>) -> Result<String> {
                 StepAction::Block => Verb::Block(&evidence),
                 StepAction::Reopen => Verb::Reopen(Some(&evidence)),
             };
-            attempt::change_item(&notebook()?, ItemKind::Step, &id, verb)?.to_string()
+            let changed = attempt::change_item(&notebook()?, ItemKind::Step, &id, verb)?;
+            with_advice(changed.to_string(), changed.caveat())
         }
         ToolCall::Task { action, id, text, after } => {
             task(&notebook()?, action, id, text, &after.unwrap_or_default())?
@@ -153,6 +154,7 @@ fn task(
     let text = text.unwrap_or_default();
     let id = || id.as_deref().context("give the task's id");
     let change = |verb| Ok(attempt::change_item(notebook, ItemKind::Task, id()?, verb)?.item);
+    let mut caveat = None;
     let task = match action {
         TaskAction::Next => return next_task(&attempt::State::here(notebook)?),
         TaskAction::Add => {
@@ -163,11 +165,16 @@ fn task(
         TaskAction::Drop => change(Verb::Skip(&text)),
         TaskAction::Start => attempt::annotate_task(notebook, id()?, None),
         TaskAction::Note => attempt::annotate_task(notebook, id()?, Some(&text)),
-        TaskAction::Done => change(Verb::Close(Evidence::Claim(&text))),
+        TaskAction::Done => {
+            let verb = Verb::Close(Evidence::Claim(&text));
+            let changed = attempt::change_item(notebook, ItemKind::Task, id()?, verb)?;
+            caveat = changed.caveat();
+            Ok(changed.item)
+        }
         TaskAction::Block => change(Verb::Block(&text)),
         TaskAction::Reopen => change(Verb::Reopen(Some(&*text).filter(|why| !why.is_empty()))),
     }?;
-    Ok(format!("Task {} is {}: {}", task.name(), task.state, task.title))
+    Ok(with_advice(format!("Task {} is {}: {}", task.name(), task.state, task.title), caveat))
 }
 
 fn next_task(state: &attempt::State<'_>) -> Result<String> {

@@ -107,7 +107,10 @@ fn disarming(repo: &Repo, place: &Path, fate: &FileFate) -> Option<Objection> {
     let hooks = repo.stored_hooks_path().unwrap_or(common.join("hooks"));
     let hooks = resolve(&repo.work_dir().ok()?.join(hooks));
     let hook = if place == hooks { &hooks.join("pre-commit") } else { place };
-    let is_disarmed = hook.parent() == Some(&hooks)
+    // Husky's stubs in `_` call the scripts beside that folder.
+    let scripts = hooks.parent().filter(|_| hooks.ends_with("_"));
+    let is_disarmed = (hook.parent() == Some(&hooks)
+        || scripts.is_some() && hook.parent() == scripts)
         && !old(hook, "git-scratch").is_empty()
         && new("git-scratch").is_empty();
     is_disarmed.then(|| Objection::NeedsHuman {

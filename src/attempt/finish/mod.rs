@@ -49,6 +49,8 @@ pub struct Finished {
     pub open_steps: Vec<String>,
     /// The ids of the unfinished tasks, which stay in their file.
     pub open_tasks: Vec<String>,
+    #[serde(skip)]
+    pub task_file: String,
     /// The files whose changes a merge of the branch would lack.
     pub uncommitted: Vec<String>,
     pub warnings: Vec<String>,
@@ -94,6 +96,7 @@ pub fn finish(notebook: &Notebook, options: Finish, show: impl FnMut(&str)) -> R
             files,
             open_steps,
             open_tasks: state.unfinished(ItemKind::Task).map(|task| task.id.clone()).collect(),
+            task_file: state.task_list().map(|list| list.path.clone()).unwrap_or_default(),
             uncommitted: notebook.repo.status()?.into_iter().map(|line| line.path).collect(),
             warnings: std::mem::take(&mut transaction.warnings),
         })

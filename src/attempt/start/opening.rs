@@ -18,6 +18,7 @@ use crate::git::Repo;
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::plan::Plan;
 use crate::memory::text::{clip, one_line, same_text};
+use crate::memory::trackers::is_json;
 use crate::notebook::Transaction;
 
 /// An attempt of which all is known but that has changed nothing yet.
@@ -132,7 +133,7 @@ impl<'a> Opening<'a> {
                     notes = notes.for_work(Some(file_name(&self.name)))?;
                 }
                 let path = &notes.config.plan.path;
-                if path.ends_with(".json") || **path == *notes.config.log.path {
+                if is_json(path) || **path == *notes.config.log.path {
                     refuse!(
                         "{path} holds more than a plan in Markdown, so another plan cannot take its place";
                         "edit that file, and run `git scratch start` without `--plan`"

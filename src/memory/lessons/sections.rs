@@ -24,6 +24,7 @@ pub(super) const RISK_LIST: Names = Names("open risks");
 pub(super) const DISCOVERIES: Names = Names("surprises discoveries|surprises and discoveries");
 pub(super) const ENTRIES: Names =
     Names("session entries|sessions|session log|session notes|session history|handoffs");
+const PRODUCT: Names = Names("feature*|requirements|schema|data model|components|modules");
 const PRINCIPLES: Names = Names("constitution|core principles");
 /// A longer heading tells a story.
 const NAME_WORDS: usize = 5;
@@ -79,10 +80,10 @@ pub(super) fn holds_lessons(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
         && !is_a_feature(outline, heading)
 }
 
-/// Deep in a plan, "User preferences" are a part of the product.
+/// Among features, "User preferences" are a part of the product.
 fn is_a_feature(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
     Names("user preferences").occur_in(heading.text)
-        && outline.headings_above(heading).any(|above| !outline.is_title(above))
+        && outline.headings_above(heading).any(|above| PRODUCT.occur_in(above.text))
 }
 
 /// The list below `label`, if that is one such as "Learnings for future iterations:" in no section of lessons.

@@ -12,6 +12,7 @@ use crate::memory::date::{WrittenDate, starts_with_stamp};
 use crate::memory::label::{Names, plain};
 use crate::memory::log;
 use crate::memory::outline::{BOLD_LEVEL, LineKind, Node, Outline};
+use crate::memory::passage::names_blank_form;
 use crate::memory::text::decode;
 
 /// Sections about the file itself.
@@ -130,9 +131,7 @@ impl<'o, 'a> Reader<'o, 'a> {
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
         setting.warning = self.warning_at(node, setting);
         setting.is_reference |= REFERENCES.name(node.text);
-        if ABOUT.name(node.text)
-            || Names("template for future|template for new|template for lessons").start(node.text)
-            || Names("yyyy").occur_in(node.text)
+        if ABOUT.name(node.text) || names_blank_form(node.text) || Names("yyyy").occur_in(node.text)
         {
             setting.is_about = true;
         } else if setting.is_about {

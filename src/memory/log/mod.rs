@@ -111,7 +111,9 @@ pub fn running(order: Order, bytes: Vec<u8>) -> Vec<u8> {
         return bytes;
     }
     let top = entry_starts(&bytes).next().unwrap_or(bytes.len());
-    insert_block(&bytes, top, order::ORDER_NOTE)
+    // The line would break a table.
+    let is_in_a_table = bytes[..top].trim_ascii_end().ends_with(b"|");
+    if is_in_a_table { bytes } else { insert_block(&bytes, top, order::ORDER_NOTE) }
 }
 
 /// A short heading that names advice, and no story: not `US-004: lint rules`.

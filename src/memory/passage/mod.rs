@@ -13,7 +13,7 @@ use headings::as_markdown;
 use labelled::{each_labelled_next, labelled, labelled_next};
 use topic::{announced_next, names_what_is_next, telling_title};
 
-pub use template::{filled, is_date_stamp, without_empty_sections};
+pub use template::{filled, is_date_stamp, names_blank_form, without_empty_sections};
 pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, starts_step_or_entry};
 
 /// So much of the heading above a passage is repeated with its own.
@@ -193,6 +193,7 @@ impl Document {
         let piece = &self.passages[self.last_title?..];
         match piece.iter().find(|passage| passage.topic == Some(Topic::Goal)) {
             Some(goal) => Some(format!("{}\n{}", piece[0].heading, goal.text)),
+            None if self.stated_goal().is_some() => None,
             None => self.open_piece().and_then(|piece| telling_title(piece[0].heading.as_bytes())),
         }
     }

@@ -1,5 +1,6 @@
 //! Leaving out a template's own words, and the parts of it that nobody filled in.
 
+use crate::memory::date::WrittenDate;
 use crate::memory::label::{Names, plain};
 use crate::memory::markdown::{Heading, prose, unmarked};
 use crate::memory::scan::fence;
@@ -40,7 +41,9 @@ fn is_stock(line: &str) -> bool {
 pub fn is_date_stamp(text: &str) -> bool {
     let label = Names("last updated|last update|last modified|updated|generated|created");
     let value = label.value_in(text.trim_matches(['*', '_', '>', ' ']).as_bytes());
-    !text.contains('\n') && value.is_some_and(|value| value.len() < STAMP_BYTES)
+    !text.contains('\n')
+        && value
+            .is_some_and(|value| value.len() < STAMP_BYTES && WrittenDate::find(value).is_some())
 }
 
 /// A line that a template left to be filled in: `[PRINCIPLE_1]`, `- None yet.`
@@ -53,12 +56,19 @@ pub(super) fn is_placeholder(line: &str) -> bool {
         || TO_COME.start(text.as_bytes())
         || text.trim_matches(['*', '_']).strip_prefix('(').is_some_and(is_empty_remark)
         || BLANKS.iter().any(|blank| text.contains(blank))
-        || ["-", "*"].contains(&line.trim())
+        || ["-", "*", "- [ ]"].contains(&line.trim())
 }
 
+/// Whether what follows an opening bracket is such as `Empty, to be filled in)`.
 fn is_empty_remark(rest: &str) -> bool {
-    let starts = Names("empty|none yet|to be populated|will be populated|populate|add notes");
-    rest.ends_with(')') && starts.start(rest.as_bytes())
+    let first_clause = rest.split([',', '.', ';', '—', ')']).next().unwrap_or_default().as_bytes();
+    let is_to_come = Names("to be populated|will be populated|add notes about").start(first_clause);
+    rest.ends_with(')') && (NOTHING.name(first_clause) || is_to_come)
+}
+
+/// Whether `heading` stands above a form for later entries.
+pub fn names_blank_form(heading: &[u8]) -> bool {
+    Names("template for future|template for new|template for lessons|entry template").start(heading)
 }
 
 /// `text` without comments, rules, stock sentences, placeholders, tables that have no row, and runs of blank lines.

@@ -16,6 +16,8 @@ const EXIT: Names = Names(
     "exit|exit criteria|exit criterion|exit condition*|done when|definition of done|checkpoint|gate|\
      criterio de salida|退出条件|完了条件",
 );
+/// Such a heading stands under each task, whose own says more.
+const PARTS: Names = Names("substeps|sub steps|subtasks|sub tasks");
 /// Each task repeats its phase's title, so a title without end would multiply.
 const PHASE_TITLE_BYTES: usize = 200;
 
@@ -40,8 +42,8 @@ pub fn read<'a>(
         .map(|found| {
             let above =
                 || outline.headings_above(found.node).filter(|h| !touches(&h.line.range(), canon));
-            let home =
-                above().find(is_named).or_else(|| above().find(|h| h.level() < Some(BOLD_LEVEL)));
+            let is_telling = |h: &&Node<'_>| h.level() < Some(BOLD_LEVEL) && !PARTS.name(h.text);
+            let home = above().find(is_named).or_else(|| above().find(is_telling));
             home.or_else(|| above().next()).map(|heading| heading.index)
         })
         .collect();

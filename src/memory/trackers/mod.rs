@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::items::{ItemKind, WorkItem, drop_waits_for_wholes};
 use super::label::{ItemState, UniqueIds};
+use super::living::records::JsonFormat;
 use super::text::one_line;
 use crate::error::fail;
 
@@ -98,13 +99,12 @@ impl Tracker {
 
 /// Whether the name of a task file says that it is JSON.
 pub fn is_json(path: &str) -> bool {
-    let extension = path.rsplit('.').next().unwrap_or_default();
-    ["json", "jsonl"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    JsonFormat::of(path).is_some()
 }
 
 /// The tasks of a JSON file. `tag` picks one of Task Master's lists.
 pub fn read_json(path: &str, bytes: &[u8], tag: Option<&str>) -> Result<Tracked> {
-    if path.to_ascii_lowercase().ends_with(".jsonl") {
+    if JsonFormat::of(path) == Some(JsonFormat::Lines) {
         return Ok(Tracked {
             tracker: Tracker::Beads,
             tasks: beads::read(path, bytes)?,

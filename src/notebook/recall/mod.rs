@@ -161,8 +161,8 @@ impl Notebook {
         bytes: Result<Blob>,
     ) {
         let config = &self.config;
-        let holds = |job| corpus.jobs.contains(&(path.clone(), job));
-        let holds_rules = holds(Holds::Rules);
+        let holds = |job| config.holds(&path).contains(&job);
+        let holds_rules = corpus.jobs.contains(&(path.clone(), Holds::Rules));
         let role = match config.guarding(&path) {
             Some((Role::Other, _)) if holds(Holds::Lessons) => Role::Lessons,
             Some((Role::Other, _)) if holds(Holds::Log) => Role::Log,

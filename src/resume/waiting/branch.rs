@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{BranchLocation, Waiting, WaitingKind};
 use crate::attempt::{Question, Record, State};
-use crate::config::is_under;
+use crate::config::{WorkReason, is_under};
 use crate::git::{Select, digest};
 use crate::guard::{Finding, Gate, Rule};
 use crate::memory::entry::Event;
@@ -86,8 +86,8 @@ impl Branch<'_> {
     /// Its blocked steps and tasks. Elsewhere, one that it took over blocked is the base's to list.
     pub fn blocked(&self) -> Result<Vec<Waiting>> {
         let state = self.state;
-        let items =
-            [ItemKind::Step, ItemKind::Task].into_iter().flat_map(|kind| state.unfinished(kind));
+        let tasks = state.task_lists().iter().flat_map(|list| &list.tasks);
+        let items = state.unfinished(ItemKind::Step).chain(tasks);
         let mut blocked: Vec<_> = items.filter(|item| item.state == ItemState::Blocked).collect();
         let questions = state.questions();
         blocked.retain(|item| !waits_for_answer(item, &questions));
@@ -102,10 +102,13 @@ impl Branch<'_> {
             };
             blocked.retain(|item| !is_inherited(item));
         }
+        let asked = state.notes.config.work().filter(|work| work.reason == WorkReason::Asked);
+        let work =
+            asked.map(|work| format!(" --work {}", shell_word(&work.name))).unwrap_or_default();
         let waiting = |item: &WorkItem| {
             let why = item.blocked.as_deref().unwrap_or("no reason was given");
             let reopen =
-                format!("scratch {} reopen {} -m WHY", item.kind, shell_word(&item.name()));
+                format!("scratch {} reopen {}{work} -m WHY", item.kind, shell_word(&item.name()));
             let owner = state.owner_of(item);
             let change = TrackerChange::State(&item.id, ItemState::Open);
             let command =

@@ -15,7 +15,7 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use crate::memory::date::WrittenDate;
-use crate::memory::markdown::unmarked;
+use crate::memory::markdown::{Item, unmarked};
 use crate::memory::text::{self, in_line_ends_of};
 use insertions::both_insertions;
 use moves::follow_moves;
@@ -46,7 +46,7 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     }
     let written_under =
         [ours.items_written_under(&theirs, &base), theirs.items_written_under(&ours, &base)];
-    let mut merged = Vec::new();
+    let (mut merged, mut noted) = (Vec::new(), HashSet::new());
     let mut write = |line: &[u8]| merged.extend(line.iter().chain(b"\n"));
     for (at, (our_run, their_run)) in ours.inserted.iter().zip(&theirs.inserted).enumerate() {
         let inserted = both_insertions(our_run, their_run, base.depths.get(at) == Some(&CODE));
@@ -85,11 +85,21 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         let removed_parent = base.parents[at].filter(|parent| remover.line(*parent).is_none());
         let has_new_parent = removed_parent
             .is_some_and(|parent| keeper.parent_of(at).map(unmarked) != Some(base.text(parent)));
-        // Without its item, a new note would seem to belong to the item above.
-        let has_new_note = written_under.iter().any(|side| side[at])
-            && !remover.is_rewritten[at]
-            && !remover.own.has(base.text(at));
-        if line != *was || has_new_parent || has_new_note {
+        // Without its item, a new note would seem to belong to the item above. An item that is
+        // not done may have been closed or dropped since, so only a person can bring it back.
+        let is_elsewhere = remover.own.has(base.text(at)) && !base.repeats(base.text(at));
+        let has_new_note =
+            written_under.iter().any(|side| side[at]) && !remover.is_rewritten[at] && !is_elsewhere;
+        let is_done = Item::parse(line).is_some_and(|item| item.is_ticked());
+        if has_new_note && line == *was && !is_done {
+            return None;
+        }
+        let goes_on = base.parents[at].is_some_and(|item| noted.contains(&item))
+            && Item::parse(line).is_none();
+        if has_new_note {
+            noted.insert(at);
+        }
+        if line != *was || has_new_parent || has_new_note || goes_on {
             write(line);
         }
     }

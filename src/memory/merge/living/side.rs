@@ -10,7 +10,7 @@ use super::keys::{has_twins, keys};
 use super::nesting::{NestedLines, PARAGRAPH, has_words};
 use super::{Lines, key};
 use crate::memory::date::WrittenDate;
-use crate::memory::label::STATUS;
+use crate::memory::label::{Label, STATUS};
 use crate::memory::log::names_entry;
 use crate::memory::markdown::{Heading, Item, has_box, unmarked};
 use crate::memory::scan::fence;
@@ -135,8 +135,7 @@ impl<'a> Side<'a> {
             && base.parents[at].is_some_and(|heading| base.next_filled(heading) == Some(at))
             && base.next_filled(at).is_none_or(is_heading);
         let new = self.inserted[at + 1].iter().find(|line| has_words(line)).filter(|_| is_alone)?;
-        let is_alike = new.fields().next() == base.lines[at].fields().next();
-        (is_alike && !stands_by_itself(new)).then_some(new)
+        [base.lines[at], new].iter().all(|line| Label::with_unit(line).is_some()).then_some(new)
     }
 
     /// The line that it stands under now.

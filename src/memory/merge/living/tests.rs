@@ -41,6 +41,14 @@ fn both_sides_hold_unless_they_reword_one_line() {
             None,
         ),
         ("Phase: one\n", "Phase: two\n", "Phase: three\n", None),
+        ("- [ ] a\n- [ ] b\n", "- [ ] a\n", "- [ ] a\n- [ ] b\n  - slow\n", None),
+        ("- [x] a\n  b\n", "", "- [x] a\n  b\n  - slow\n", Some("- [x] a\n  b\n  - slow\n")),
+        (
+            "## N\nThe dial\n",
+            "## N\nThe bell\n",
+            "## N\nThe case\n",
+            Some("## N\nThe bell\nThe case\n"),
+        ),
         ("## Now\nPhase 1\n", "## Now\nPhase 2\n", "## Now\nPhase 3\n", None),
         ("## Now\nPhase 1\n", "## Now\nPhase 2\n", "## Now\nPhase 2\n", Some("## Now\nPhase 2\n")),
         (
