@@ -7,6 +7,7 @@ use crate::attempt::State;
 use crate::error::fail;
 use crate::gist;
 use crate::memory::canon;
+use crate::memory::items::ItemKind;
 use crate::memory::label::{ItemState, Names};
 use crate::memory::outline::Outline;
 use crate::memory::text::{clip, one_line};
@@ -56,7 +57,8 @@ pub fn standing(notebook: &Notebook, done: &[String]) -> Result<Prompt> {
         files.push(format!("The plan is {}.{care}", place(&plan.path)));
         if plan.plan.steps.is_empty() {
             done.push("All that the plan asks for is done.".to_owned());
-        } else if tasks.is_none() || resume::follows_plan(&state)? {
+        } else if state.unfinished(ItemKind::Task).next().is_none() || resume::follows_plan(&state)?
+        {
             ways.push(how_to_end("step"));
             done.push("Every step of the plan is closed with evidence.".to_owned());
         }

@@ -1,11 +1,12 @@
 //! A point in an attempt that `retry` can go on from.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::replay::ItemFinder;
+use super::step_finder::StepFinder;
 use super::{ActivePlan, Record, State};
+use crate::config::Role;
 use crate::error::refuse;
 use crate::git::{Id, Select};
 use crate::memory::entry::Event;
@@ -33,7 +34,7 @@ impl Checkpoint {
     pub fn of_last_pass(notebook: &Notebook, kind: ItemKind) -> Result<Self> {
         let state = State::here(notebook)?;
         state.require_attempt()?;
-        let record = state.closings().last().map(|(_, record)| *record).or(state.start());
+        let record = state.closings()?.last().map(|(_, record)| *record).or(state.start());
         let Some(Self { commit, .. }) =
             record.map(|r| Self::of_entry(&state, r)).transpose()?.flatten()
         else {
@@ -63,7 +64,7 @@ impl Checkpoint {
     /// The first commit that has the entry which closed the step `id`.
     pub(super) fn of_step(state: &State<'_>, id: &str) -> Result<Self> {
         let (notes, step) = (&state.notes, state.require_item(state.kind_of_plan(), id)?);
-        let closings = state.closings();
+        let closings = state.closings()?;
         let Some((_, record)) = closings.iter().find(|(closed, _)| closed.id == step.id) else {
             refuse!(
                 "no entry of this attempt has closed {step}";
@@ -88,7 +89,7 @@ impl Checkpoint {
 
     /// The steps that were done then and still are, each with its newest closing.
     pub(super) fn closings<'s>(&self, state: &'s State<'_>) -> Result<Vec<ClosedStep<'s>>> {
-        let (all, then) = (state.closings(), self.notes(&state.notes)?.tally()?);
+        let (all, then) = (state.closings()?, self.notes(&state.notes)?.tally()?);
         let mut kept: Vec<ClosedStep<'s>> = Vec::new();
         for (step, record) in all {
             match kept.iter_mut().find(|(known, _)| known.id == step.id) {
@@ -104,8 +105,12 @@ impl Checkpoint {
     /// abandoned attempt's commit.
     pub(super) fn restore_files(&self, notebook: &Notebook, saved: Id) -> Result<()> {
         let repo = &notebook.repo;
-        let is_unguarded = |path: &str| notebook.config.guarding(path).is_none();
-        let select = Select { folder: &|_| true, file: &is_unguarded };
+        // The bequest hands over the others.
+        let is_unread = |path: &str| {
+            let role = notebook.config.guarding(path).map_or(Role::Other, |(role, _)| role);
+            role == Role::Other && notebook.config.holds(path).is_empty()
+        };
+        let select = Select { folder: &|_| true, file: &is_unread };
         let mut paths: Vec<_> = repo
             .changes(Some(repo.tree_of(self.commit)?), self.tree, select)?
             .into_keys()
@@ -148,31 +153,23 @@ fn ticked_in(notes: &Snapshot<'_>, kind: ItemKind) -> Result<HashSet<(String, St
 
 impl State<'_> {
     /// The entries that closed a step since it was last opened. A check may follow a claim.
-    fn closings(&self) -> Vec<ClosedStep<'_>> {
+    fn closings(&self) -> Result<Vec<ClosedStep<'_>>> {
         let mut closings = Vec::<ClosedStep<'_>>::new();
-        let (step_in, task_in) = (self.step_finder(), self.task_finder());
-        let mut before_revision = HashSet::new();
-        for record in self.own() {
-            if record.is(Event::Revise) {
-                before_revision.extend(closings.iter().map(|(closed, _)| &closed.id));
-            }
-            if !record.is(Event::Done) && !record.is(Event::Reopen) {
-                continue;
-            }
+        let (step_in, task_in) = (self.step_of_entry()?, self.task_finder());
+        for record in self.own().filter(|record| record.is(Event::Done) || record.is(Event::Reopen))
+        {
             let step = match self.kind_of_plan() {
                 ItemKind::Step => step_in(record),
                 ItemKind::Task => task_in(record),
             };
             let Some(step) = step else { continue };
-            // A step that is closed again after a revision was opened by it.
-            if before_revision.remove(&step.id) || record.is(Event::Reopen) {
+            if record.is(Event::Reopen) {
                 closings.retain(|(closed, _)| closed.id != step.id);
-            }
-            if record.is(Event::Done) && step.state == ItemState::Done {
+            } else if step.state == ItemState::Done {
                 closings.push((step, record));
             }
         }
-        closings
+        Ok(closings)
     }
 
     /// The stories of a plan are tasks, and serve as its steps.
@@ -181,13 +178,26 @@ impl State<'_> {
         if has_stories { ItemKind::Task } else { ItemKind::Step }
     }
 
-    /// Finds the step that an entry is about, by its title or else by its number. Either may have been edited.
-    pub(super) fn step_finder<'s>(&'s self) -> impl Fn(&Record) -> Option<&'s WorkItem> {
+    /// Finds the step that an entry is about, as the plan's progress does. Since the last revision, the
+    /// number is enough, because a living plan may have reworded its step.
+    pub(super) fn step_of_entry<'s>(&'s self) -> Result<impl Fn(&Record) -> Option<&'s WorkItem>> {
         let steps = self.items(ItemKind::Step);
-        let finder = ItemFinder::new(ItemKind::Step, steps);
-        move |record| match finder.find(record) {
-            Some(at) => Some(&steps[at]),
-            None => self.item(ItemKind::Step, &record.entry().step()?),
+        let (mut found, mut by_number) = (HashMap::new(), HashMap::new());
+        if let Some(active) = &self.plan {
+            let (mut finder, mut replayed) =
+                (StepFinder::new(&self.notes, &active.path), steps.to_vec());
+            for record in self.own() {
+                if record.is(Event::Revise) {
+                    by_number.clear();
+                }
+                found.extend(
+                    finder.find(record, &mut replayed)?.map(|at| (record.key(), &steps[at])),
+                );
+                let numbered = record.entry().step().and_then(|id| self.item(ItemKind::Step, &id));
+                by_number.extend(numbered.map(|step| (record.key(), step)));
+            }
         }
+        by_number.extend(found);
+        Ok(move |record: &Record| by_number.get(&record.key()).copied())
     }
 }

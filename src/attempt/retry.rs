@@ -98,13 +98,22 @@ fn start_again(
     let abandoned = put_away(transaction, old, reason, WorkTreeFate::ClearFor(&name))?;
     archive_versions(transaction, old)?;
 
+    for list in old.task_lists() {
+        if old.plan_path().as_ref() != Some(&list.path) && repo.is_ignored(&list.path)? {
+            transaction.warnings.push(format!(
+                "git ignores {}, so its ticks stay; reopen the tasks that this attempt closed",
+                list.path
+            ));
+        }
+    }
+
     let mut opening = Opening::new(name, base.name.clone(), &from, plan);
     let bequest = Bequest::of(old, fork, notes.at(abandoned.commit)?, Heir::SamePlan)?;
     opening.bequests = vec![bequest.keeping(kept)];
     opening.prologue = history(old, &from);
     let plan_path = old.plan_path();
     opening.prologue.push(NewEntry::Draft(epitaph(old, &abandoned.attempt, reason), plan_path));
-    let reissued = closings.iter().map(|(_, record)| *record).chain(still_binding(old));
+    let reissued = closings.iter().map(|(_, record)| *record).chain(still_binding(old)?);
     opening.reissued = reissued.cloned().collect();
     opening.retries = Some(abandoned.attempt.clone());
     let kept = closings.iter().map(|(step, _)| step.id.clone()).collect();
@@ -113,18 +122,18 @@ fn start_again(
 
 /// The entries whose word does not end with the code: the blocks and skips that still stand,
 /// questions, answers and decisions.
-fn still_binding<'s>(old: &'s State<'_>) -> impl Iterator<Item = &'s Record> {
-    let (step_in, task_in) = (old.step_finder(), old.task_finder());
+fn still_binding<'s>(old: &'s State<'_>) -> Result<impl Iterator<Item = &'s Record>> {
+    let (step_in, task_in) = (old.step_of_entry()?, old.task_finder());
     let stands = move |record: &Record, state| {
         step_in(record).or_else(|| task_in(record)).is_some_and(|item| item.state == state)
     };
-    old.own().filter(move |record| match record.event {
+    Ok(old.own().filter(move |record| match record.event {
         Some(Event::Block) => stands(record, ItemState::Blocked),
         Some(Event::Skip) => stands(record, ItemState::Skipped),
         Some(Event::Ask | Event::Answer | Event::Decision) => true,
         Some(Event::Start | Event::Revise | Event::Done | Event::Reopen) => false,
         Some(Event::Abandon | Event::Finish) | None => false,
-    })
+    }))
 }
 
 /// The new attempt starts with the newest plan as its first. If the old one was revised, its

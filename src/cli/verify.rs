@@ -12,7 +12,6 @@ use crate::git::{Id, Repo};
 use crate::guard::marker::Marker;
 use crate::guard::{self, Finding, FindingState, Gate, Reach};
 use crate::memory::text::{clip, count, one_line};
-use crate::notebook::Notebook;
 
 const SHOWN_LINES: usize = 2;
 
@@ -109,11 +108,12 @@ impl Command {
         }
         let tip = Gate::new(repo).snapshot(commits.last().copied().or(repo.head()?))?;
         let mut config = tip.guarding_config().cloned().unwrap_or_default();
-        if self.log.is_none() && config.log.path.is_per_work() {
-            config.log.path = Notebook::discover()?.config.log.path.clone();
-        }
         let path =
             self.log.as_deref().map_or(Ok(config.log.path.clone()), |path| repo.path_of(path))?;
+        ensure!(
+            self.log.is_some() || self.staged || !path.is_per_work(),
+            "each unit of work has a log, at {path}; name one with --log"
+        );
         let own =
             config.guarding(&path).map(|(_, policy)| policy).filter(|own| own.guards_growth());
         let tips = commits.last().copied().or(repo.head()?);

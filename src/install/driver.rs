@@ -56,21 +56,24 @@ fn growing_attributes(config: &Config) -> String {
     patterns.map(|pattern| line(&pattern, OURS)).collect()
 }
 
-/// The lines for our task file, and for further logs and lessons that only grow. [`is_live`] does not ask
-/// for them: clones that earlier releases set up lack them, and git's own merge is at worst a conflict.
-fn further_attributes(config: &Config) -> String {
-    let mut patterns = Vec::new();
+/// The line for our task file. [`is_live`] does not ask for it: clones that the first release set up
+/// lack it, and git's own merge of that file is at worst a conflict.
+fn task_attributes(config: &Config) -> String {
     let tasks = &config.as_written().tasks;
-    if tasks.policy.fixed_text() == FixedText::CanonSection {
-        patterns.push(table_pattern(&tasks.path));
+    match tasks.policy.fixed_text() == FixedText::CanonSection {
+        true => line(&table_pattern(&tasks.path), OURS),
+        false => String::new(),
     }
-    for guard in &config.guard {
-        let only_grows = matches!(guard.policy, Policy::AppendOnly | Policy::GrowOnly);
-        if only_grows && matches!(guard.holds, Some(Holds::Log | Holds::Lessons)) {
-            patterns.push(glob(guard.path.as_str()));
-        }
-    }
-    patterns.iter().map(|pattern| line(pattern, OURS)).collect()
+}
+
+/// The patterns of further logs and lessons that only grow. [`is_live`] does not ask for these either.
+fn growing_patterns(config: &Config) -> impl Iterator<Item = (String, String)> {
+    let guards = config.guard.iter().filter(|guard| {
+        matches!(guard.policy, Policy::AppendOnly | Policy::GrowOnly)
+            && matches!(guard.holds, Some(Holds::Log | Holds::Lessons))
+            && guard.path.as_str().ends_with(".md")
+    });
+    guards.map(|guard| (glob(guard.path.as_str()), example_of(guard.path.as_str())))
 }
 
 fn line(pattern: &str, attribute: &str) -> String {
@@ -114,10 +117,11 @@ fn example_of(pattern: &str) -> String {
     example
 }
 
-/// The lines for the working files. Ours outrank every `.gitattributes`, so they leave out the files
+/// The lines for the working files and the further logs. Ours outrank every `.gitattributes`, so they leave out the files
 /// for which the repository has chosen a driver, or say again what it chose.
-fn living_attributes(folders: &HookFolders, config: &Config) -> Result<String> {
-    let (patterns, examples): (Vec<_>, Vec<_>) = living_patterns(config).into_iter().unzip();
+fn yielding_attributes(folders: &HookFolders, config: &Config) -> Result<String> {
+    let (patterns, examples): (Vec<_>, Vec<_>) =
+        living_patterns(config).into_iter().chain(growing_patterns(config)).unzip();
     if patterns.is_empty() {
         return Ok(String::new());
     }
@@ -147,7 +151,7 @@ pub fn install(folders: &HookFolders, config: &Config, report: &mut InstallRepor
     let configured = remember(folders.repo, DRIVER_KEY, COMMAND)?;
     let path = attributes_path(folders);
     let before = files::peek(&path);
-    let lines = living_attributes(folders, config)? + &further_attributes(config);
+    let lines = yielding_attributes(folders, config)? + &task_attributes(config);
     block::append_to(&path, &(lines + &growing_attributes(config)))?;
     if configured || files::peek(&path) != before {
         report.changes.push("Set up the merge driver, which combines notes entry by entry".into());

@@ -94,7 +94,9 @@ pub(super) fn gather_background(state: &State<'_>, notes: &[NoteDocument], prelu
         }
         passages.retain(|passage| {
             let heading = passage.heading.as_bytes();
-            !BOILERPLATE.name(heading) && !names_blank_form(heading)
+            !BOILERPLATE.name(heading)
+                && !Names("parallel example").start(heading)
+                && !names_blank_form(heading)
         });
         // Prose can be cut anywhere, and a drawing or a listing cannot.
         passages.sort_by_cached_key(|passage| is_mostly_code(&passage.text));

@@ -35,7 +35,7 @@ fn the_log_of_every_package_is_merged_and_searched() {
     repo.sh("git switch -q main && git scratch log add Ours --work c && git commit -qam Log").ok();
     repo.sh("git merge -q -m Merge other").ok();
     assert!(repo.read("packages/c/LOG.md").contains("Theirs"));
-    repo.scratch(&["verify", "--log-policy", "grow-only"]).ok();
+    repo.scratch(&["verify", "--log-policy", "grow-only"]).says("name one with --log");
 }
 
 #[test]

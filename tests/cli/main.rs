@@ -62,6 +62,7 @@ mod start;
 mod status;
 mod story;
 mod task;
+mod their_attempts;
 mod their_logs;
 mod their_style;
 mod their_tools;

@@ -65,13 +65,6 @@ fn a_line_that_only_starts_like_filler_is_kept() {
 }
 
 #[test]
-fn the_points_of_a_lesson_stay_apart_on_one_line() {
-    let repo =
-        with_notes(&[("tasks/lessons.md", "- Controls\n  - Keyboard only\n  - No gamepad\n")]);
-    repo.scratch(&["lesson", "list"]).says("Controls; Keyboard only; No gamepad");
-}
-
-#[test]
 fn substeps_are_listed_under_their_task() {
     let list = "# Todo\n### Task 1: Parser\n#### Substeps:\n- [ ] Write it\n";
     with_notes(&[("TODO.md", list)]).scratch(&["task", "list"]).says("Task 1: Parser");

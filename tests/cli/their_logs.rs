@@ -48,7 +48,7 @@ fn a_lesson_keeps_what_turns_its_meaning_round() {
         .says("- Tag each release")
         .says("- (under \"Alternatives considered\") Run Kafka")
         .says("- Timeout is ~~30~~ 60 seconds")
-        .says("- Never mock the clock; It hides races.");
+        .says("- Never mock the clock It hides races.");
 }
 
 #[test]

@@ -22,7 +22,7 @@ mod work;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 pub use checks::awaits_checks;
@@ -230,6 +230,11 @@ impl<'a> Loop<'a> {
 
     fn retry(&mut self, reason: &str) -> Result<()> {
         let notebook = self.context.notebook_to_change()?;
+        let path = self.worklist()?.path;
+        let is_plan = attempt::State::here(&notebook)?.plan_path().as_ref() == Some(&path);
+        if !is_plan && notebook.repo.is_ignored(&path)? {
+            bail!("git ignores {path}, so no commit tells which tasks have their code");
+        }
         let keep = Keep::Passed(Checkpoint::of_last_pass(&notebook, self.kind)?);
         let retried = attempt::retry(&notebook, Retry { reason: Some(reason.to_owned()), keep })?;
         let (name, work) = (retried.started.attempt, self.worklist()?);

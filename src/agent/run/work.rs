@@ -18,6 +18,7 @@ use crate::memory::text::{clip, count, one_line};
 use crate::memory::trackers::Tracker;
 use crate::notebook::Notebook;
 use crate::resume;
+use crate::snapshot::TaskList;
 
 /// An item's name and title. The name alone may pass to another item when a list is edited.
 pub type ItemKey = (String, String);
@@ -106,6 +107,11 @@ impl Worklist {
         }
         let plan = state.plan.as_ref().filter(|_| !state.is_finished && !wants_tasks);
         state.require_readable_tasks()?;
+        if let Some(list) = state.task_list()
+            && is_moved_away(list, state)?
+        {
+            fail!("{} is missing from the work tree", list.path; "commit its move, or bring it back with `git scratch repair`");
+        }
         let work = Self::read(ItemKind::Task, state, notebook)?;
         match (plan, state.task_list()) {
             _ if !work.items.is_empty() => {}
@@ -147,13 +153,19 @@ impl Worklist {
             folder: &|folder| kind == ItemKind::Task && config.may_archive_in(folder),
             file: &|path| matches!(config.guarding(path), Some((Role::Archive, _))),
         })?;
+        let items = items_on_disk(kind, state)?;
+        let is_moved = list.map_or(Ok(false), |list| is_moved_away(list, state))?;
         Ok(Self {
             kind,
             path: path.to_owned(),
-            items: all_items(kind, state),
             completed: list.map(|list| list.completed.clone()).unwrap_or_default(),
-            next: state.next_of(kind).cloned(),
-            is_done: state.is_done(kind),
+            next: state.next_of(kind).filter(|_| !is_moved).cloned(),
+            is_done: if is_moved {
+                items.iter().all(WorkItem::is_closed)
+            } else {
+                state.is_done(kind)
+            },
+            items,
             owner: list.and_then(|list| list.owner()),
             problem: problem.map(|error| error.to_string()),
             branch: state.notes.branch.clone(),
@@ -213,7 +225,7 @@ impl Worklist {
             let bytes = notebook.read(path)?.unwrap_or_default();
             let put_away = match self.kind {
                 ItemKind::Step => Plan::parse(&bytes).steps,
-                ItemKind::Task => Queue::parse(&bytes).tasks,
+                ItemKind::Task => TaskList::parse(path, &bytes, None).unwrap_or_default().tasks,
             };
             items.extend(put_away.into_iter().filter(WorkItem::is_closed));
         }
@@ -278,6 +290,25 @@ impl Worklist {
         };
         Stop::new(StopCause::Blocked, reason)
     }
+}
+
+/// Like [`all_items`], without the tasks of a list that a turn has moved away, though `HEAD` still has it.
+fn items_on_disk(kind: ItemKind, state: &State<'_>) -> Result<Vec<WorkItem>> {
+    if kind == ItemKind::Step {
+        return Ok(all_items(kind, state));
+    }
+    let mut tasks = Vec::new();
+    for list in state.task_lists() {
+        if !is_moved_away(list, state)? {
+            tasks.extend(list.tasks.iter().cloned());
+        }
+    }
+    Ok(tasks)
+}
+
+pub fn is_moved_away(list: &TaskList, state: &State<'_>) -> Result<bool> {
+    let notes = &state.notes;
+    Ok(list.owner().is_none() && !notes.is_sparse() && notes.on_disk(&list.path)?.is_none())
 }
 
 /// Tasks come from every list, since the one that is worked on changes when it is done.

@@ -33,6 +33,9 @@ impl Bequest<'_> {
             Role::Tasks | Role::Other if self.wants(path, versions) || !true_canon.is_empty() => {
                 self.working_file(path, versions, ours, &theirs)?
             }
+            Role::Plan if self.heir == Heir::SamePlan && !self.takes_plan_whole(path) => {
+                self.working_file(path, versions, ours, &theirs)?
+            }
             Role::Archive if self.heir == Heir::SamePlan && is_new_copy => vec![last.to_vec()],
             _ => Vec::new(),
         })

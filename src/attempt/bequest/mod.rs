@@ -46,6 +46,8 @@ pub(super) enum Heir {
 pub(super) struct Bequest<'a> {
     name: String,
     heir: Heir,
+    /// The path of the plan that it worked on.
+    plan: Option<String>,
     /// What the heir is taken to have already.
     fork: Snapshot<'a>,
     /// What was closed here stays closed.
@@ -87,7 +89,16 @@ impl<'a> Bequest<'a> {
         let commits = repo.latest(&Vec::from_iter(tip.commit), &[fork], HISTORY_SEARCH)?;
         let findings = Gate::new(repo).history(&commits)?;
         let name = state.name.clone().unwrap_or_default();
-        Ok(Self { name, heir, fork: tip.at(fork)?, kept: tip.at(fork)?, tip, last, findings })
+        Ok(Self {
+            name,
+            heir,
+            plan: state.plan_path(),
+            fork: tip.at(fork)?,
+            kept: tip.at(fork)?,
+            tip,
+            last,
+            findings,
+        })
     }
 
     /// For an heir that has the code of `kept`.
@@ -107,7 +118,7 @@ impl<'a> Bequest<'a> {
             let Some((role, _)) = config.guarding(&path) else { continue };
             let versions = self.versions(&path)?;
             let result = self.hand_over_file(to, inherited, (&path, role), &versions)?;
-            let is_carried_whole = role == Role::Plan && self.heir != Heir::OtherPlan;
+            let is_carried_whole = role == Role::Plan && self.takes_plan_whole(&path);
             if !matches!(role, Role::Archive | Role::Settings) && !is_carried_whole {
                 unplaced.extend(canon_missing_from(config, &path, &versions, &result));
                 learned.extend(self.lessons_missing_from(&path, &versions, &result));
@@ -115,6 +126,16 @@ impl<'a> Bequest<'a> {
         }
         lessons::add_unknown(to, learned)?;
         keep_as_lessons(to, &self.name, unplaced)
+    }
+
+    /// Whether the heir gets the plan at `path` by other means, with all that it says.
+    fn takes_plan_whole(&self, path: &str) -> bool {
+        let lies_among_notes = self.tip.config.keeps_plan_in_place(path);
+        match self.heir {
+            Heir::SamePlan => !lies_among_notes || self.plan.as_deref() == Some(path),
+            Heir::Winner => !lies_among_notes,
+            Heir::OtherPlan => false,
+        }
     }
 
     /// Returns the text that the heir's file has afterwards.

@@ -20,6 +20,7 @@ use crate::error::{fail, refuse};
 use crate::git::{Checkout, Id, Repo};
 use crate::guard::{notes_at, secrets};
 use crate::memory::entry::Field;
+use crate::memory::items::ItemKind;
 use crate::memory::text::same_text;
 use crate::notebook::{Notebook, Transaction};
 
@@ -120,6 +121,15 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
     let Some(plan) = plan else {
         fail!("there is no plan to attempt"; "write one with `git scratch plan init GOAL`");
     };
+    if let Some(list) = here.task_list().filter(|_| here.items(ItemKind::Step).is_empty())
+        && plan.home.as_ref() != Some(&list.path)
+        && repo.is_ignored(&list.path)?
+    {
+        refuse!(
+            "git ignores {}, so the attempts' worktrees would lack it", list.path;
+            "commit it, or run one loop without --attempts"
+        );
+    }
     let stem = name::from_template(&from.notes.config.branch, &plan.subject(&here.notes.config))?;
     let fork = here.start().and(here.fork()).unwrap_or(commit);
     let uncommitted = notebook.edits_since(&here.notes)?;

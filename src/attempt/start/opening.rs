@@ -71,6 +71,12 @@ impl<'a> Opening<'a> {
             true => self.archive_earlier_plans(transaction, &config)?,
             false => Vec::new(),
         };
+        // A plan that lies among the notes may inherit tasks or lessons. That of a retry has them already.
+        let may_inherit =
+            self.retries.is_none() && self.plan.as_ref().is_some_and(|plan| plan.home.is_some());
+        if let Some(path) = path.as_ref().filter(|_| may_inherit) {
+            transaction.put(path, bytes)?;
+        }
         let mut inherited = Inherited::default();
         for bequest in &self.bequests {
             bequest.hand_over(transaction, &mut inherited)?;
@@ -89,7 +95,7 @@ impl<'a> Opening<'a> {
             transaction.commit(&message)?;
             message = format!("chore: add the plan of {}\n", self.name);
         }
-        if let Some(path) = path.as_ref().filter(|_| !is_inherited) {
+        if let Some(path) = path.as_ref().filter(|_| !is_inherited && !may_inherit) {
             transaction.put(path, bytes)?;
         }
         transaction.commit(&message)?;

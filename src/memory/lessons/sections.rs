@@ -83,7 +83,9 @@ pub(super) fn holds_lessons(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
 /// Among features, "User preferences" are a part of the product.
 fn is_a_feature(outline: &Outline<'_>, heading: &Node<'_>) -> bool {
     Names("user preferences").occur_in(heading.text)
-        && outline.headings_above(heading).any(|above| PRODUCT.occur_in(above.text))
+        && outline
+            .headings_above(heading)
+            .any(|above| PRODUCT.occur_in(above.text) || Label::with_unit(above.text).is_some())
 }
 
 /// The list below `label`, if that is one such as "Learnings for future iterations:" in no section of lessons.

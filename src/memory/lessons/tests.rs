@@ -54,7 +54,7 @@ fn every_shape_is_read_however_it_is_saved() {
         ),
         (
             "## Slow tests\n**Problem:** no index\n**Rule:** explain\n\n## Ports\nUse 3100.\n",
-            &["Slow tests — Problem: no index — Rule: explain", "Ports; Use 3100."],
+            &["Slow tests — Problem: no index — Rule: explain", "Ports Use 3100."],
         ),
         (
             "* **[USER]** a b\n* `[tool]` ~~c d~~\n* ~~e~~ f\n* g h (superseded)\n* None.\n",

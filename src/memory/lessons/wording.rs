@@ -11,8 +11,6 @@ use crate::memory::text::{decode, filled_lines, lines};
 
 /// How the remarks start with which a command closes a lesson.
 const ENDINGS: [&str; 2] = ["(retired ", "(superseded "];
-/// A shorter line was not wrapped, so the next one says something else.
-const PHRASE_BYTES: usize = 48;
 const SUPERSEDED: Names = Names("superseded|obsolete|outdated|deprecated|retired|no longer");
 const NOTHING: Names = Names(
     "none|n a|na|nothing|none yet|nothing yet|empty|tbd|none identified|none recorded|none this session|n a for this task|\
@@ -269,23 +267,13 @@ fn is_column(line: &str) -> bool {
 
 pub fn on_one_line(text: &str) -> String {
     let mut joined = String::new();
-    let mut is_phrase = false;
     for line in text.lines() {
         let title = Heading::split(line.as_bytes()).filter(|(level, _)| *level > 1);
         if !joined.is_empty() {
             let starts_part =
                 title.is_some() || LessonField::of(line.as_bytes()).is_some() || is_column(line);
-            let is_apart = is_phrase && line.starts_with(char::is_uppercase);
-            joined += if starts_part {
-                " — "
-            } else if is_apart {
-                "; "
-            } else {
-                " "
-            };
+            joined += if starts_part { " — " } else { " " };
         }
-        is_phrase =
-            title.is_none() && line.len() < PHRASE_BYTES && line.ends_with(char::is_alphanumeric);
         match title {
             Some((_, title)) => joined += &format!("{}:", decode(title).trim_end_matches(':')),
             None => joined += line,

@@ -25,7 +25,7 @@ const PRESENT: Names = Names(
     "current task|current focus|current phase|current progress|current state|current status|status",
 );
 const PIECE: Names = Names("task|plan|todo|feature|fix");
-const CURRENT_STEP: Names = Names("current phase|current step|current stage|phase");
+pub const CURRENT_STEP: Names = Names("current phase|current step|current stage|phase");
 const AWAITING: Names = Names("ready to plan phase|ready to execute|ready to verify|defining");
 const NO_PHASE_LEFT: Names = Names("all phases complete*|milestone complete*|project complete*");
 const ALL_DONE: Names = Names(

@@ -62,7 +62,9 @@ pub(super) fn is_placeholder(line: &str) -> bool {
 /// Whether what follows an opening bracket is such as `Empty, to be filled in)`.
 fn is_empty_remark(rest: &str) -> bool {
     let first_clause = rest.split([',', '.', ';', '—', ')']).next().unwrap_or_default().as_bytes();
-    let is_to_come = Names("to be populated|will be populated|add notes about").start(first_clause);
+    let is_to_come =
+        Names("to be populated|will be populated|populate during|add notes|empty for now")
+            .start(first_clause);
     rest.ends_with(')') && (NOTHING.name(first_clause) || is_to_come)
 }
 

@@ -160,13 +160,14 @@ impl Queue<'_> {
             phase
                 .is_none_or(|phase| self.phase_of(task).is_some_and(|own| own.range == phase.range))
         };
-        // In a list that has `P2` twice, that is a priority.
-        let has_repeats = wholes()
-            .any(|task| self.place(task).number.as_ref().is_some_and(|own| *own != task.id));
+        // In a list that has `P0`, or `P2` twice, those are priorities.
+        let is_ranked = wholes().any(|task| {
+            task.id == "P0" || self.place(task).number.as_ref().is_some_and(|own| *own != task.id)
+        });
         let numbered = |task: &&WorkItem| {
             self.place(task).number.as_ref() == Some(&task.id)
                 && Label::is_id(&task.id)
-                && !(has_repeats && ranks_work(task.id.as_bytes()))
+                && !(is_ranked && ranks_work(task.id.as_bytes()))
                 && !split_number(&task.id).1.is_empty()
         };
         let number = phase

@@ -85,13 +85,12 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         let removed_parent = base.parents[at].filter(|parent| remover.line(*parent).is_none());
         let has_new_parent = removed_parent
             .is_some_and(|parent| keeper.parent_of(at).map(unmarked) != Some(base.text(parent)));
-        // Without its item, a new note would seem to belong to the item above. An item that is
-        // not done may have been closed or dropped since, so only a person can bring it back.
+        // Without its item, a new note would seem to belong to the item above.
         let is_elsewhere = remover.own.has(base.text(at)) && !base.repeats(base.text(at));
         let has_new_note =
             written_under.iter().any(|side| side[at]) && !remover.is_rewritten[at] && !is_elsewhere;
-        let is_done = Item::parse(line).is_some_and(|item| item.is_ticked());
-        if has_new_note && line == *was && !is_done {
+        if has_new_note && line == *was && !may_return(was, removed_parent.map(|at| base.lines[at]))
+        {
             return None;
         }
         let goes_on = base.parents[at].is_some_and(|item| noted.contains(&item))
@@ -104,6 +103,15 @@ pub fn merge(base: &[u8], our_bytes: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         }
     }
     Some([text::split_mark(our_bytes).0, &in_line_ends_of(our_bytes, &merged)].concat())
+}
+
+/// Whether an `item` that was removed still holds if it comes back. An open one may have been closed since,
+/// and one without a box may take its sense from the heading that was `removed_with` it.
+fn may_return(item: &[u8], removed_with: Option<&[u8]>) -> bool {
+    match Item::parse(item).filter(|item| item.checkbox.is_some()) {
+        Some(task) => task.is_ticked(),
+        None => removed_with.is_none_or(|above| Item::parse(above).is_some()),
+    }
 }
 
 /// The base and what each side did to it, once all three have each line where a side has moved it.

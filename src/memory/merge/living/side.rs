@@ -13,6 +13,7 @@ use crate::memory::date::WrittenDate;
 use crate::memory::label::{Label, STATUS};
 use crate::memory::log::names_entry;
 use crate::memory::markdown::{Heading, Item, has_box, unmarked};
+use crate::memory::passage::CURRENT_STEP;
 use crate::memory::scan::fence;
 
 /// How far ahead a changed line is sought among those that took its place.
@@ -135,7 +136,10 @@ impl<'a> Side<'a> {
             && base.parents[at].is_some_and(|heading| base.next_filled(heading) == Some(at))
             && base.next_filled(at).is_none_or(is_heading);
         let new = self.inserted[at + 1].iter().find(|line| has_words(line)).filter(|_| is_alone)?;
-        [base.lines[at], new].iter().all(|line| Label::with_unit(line).is_some()).then_some(new)
+        let heading = Heading::split(base.lines[base.parents[at]?]);
+        let is_value = heading.is_some_and(|(_, title)| CURRENT_STEP.name(title))
+            || [base.lines[at], new].iter().all(|line| Label::with_unit(line).is_some());
+        is_value.then_some(new)
     }
 
     /// The line that it stands under now.

@@ -41,6 +41,9 @@ fn both_sides_hold_unless_they_reword_one_line() {
             None,
         ),
         ("Phase: one\n", "Phase: two\n", "Phase: three\n", None),
+        ("## Phase\nDial\n", "## Phase\nBell\n", "## Phase\nCase\n", None),
+        ("- a\n## No\n- b\n", "- a\n", "- a\n## No\n- b\n  - slow\n", None),
+        ("- [x] a\n  - b\n", "", "- [x] a\n  - b\n    - c\n", Some("- [x] a\n  - b\n    - c\n")),
         ("- [ ] a\n- [ ] b\n", "- [ ] a\n", "- [ ] a\n- [ ] b\n  - slow\n", None),
         ("- [x] a\n  b\n", "", "- [x] a\n  b\n  - slow\n", Some("- [x] a\n  b\n  - slow\n")),
         (

@@ -1,0 +1,104 @@
+//! Attempts and the loop lose nothing of another convention's notes.
+
+use crate::sandbox::Sandbox;
+use crate::second_week::guarded;
+
+const PLAN: &str = "# Dial\n\n## Progress\n- [ ] Draw the face\n- [ ] Draw the hands\n";
+const FEATURE: [(&str, &str); 2] = [
+    ("specs/001-a/plan.md", "# Implementation Plan: Dial\n"),
+    ("specs/001-a/tasks.md", "- [ ] T001 Draw the face\n- [ ] T002 Draw the hands\n"),
+];
+
+fn commit_all(repo: &Sandbox) {
+    repo.sh("git add -A && git commit -qm Work").ok();
+}
+
+#[test]
+fn a_list_that_is_the_plan_inherits_the_tasks_of_an_abandoned_attempt() {
+    let path = "IMPLEMENTATION_PLAN.md";
+    let repo = guarded(&[(path, PLAN), ("PROMPT.md", "Build a timer.\n")]);
+    repo.scratch(&["start", "a", "--plan", path]).ok();
+    repo.scratch(&["task", "add", "Rotate the keys"]).ok();
+    commit_all(&repo);
+    repo.scratch(&["abandon", "-m", "Too slow"]).ok();
+    repo.scratch(&["start", "b", "--plan", path]).ok();
+    assert_eq!(repo.read(path).matches("Rotate the keys").count(), 1);
+}
+
+#[test]
+fn a_winner_takes_the_lessons_that_a_rival_wrote_into_the_plan() {
+    let path = ".agent/plans/a.md";
+    let repo = guarded(&[(path, &format!("{PLAN}\n## Lessons\n\n- Cache the fonts in ui.rs\n"))]);
+    repo.sh("git scratch start loser").ok();
+    repo.append(path, "- Never run migrate.sh twice\n");
+    commit_all(&repo);
+    repo.sh("git switch -q main && git scratch start winner && git scratch attempt pick winner")
+        .ok();
+    repo.scratch(&["lesson", "list"]).says("migrate.sh");
+}
+
+#[test]
+fn a_retry_keeps_the_plan_of_a_feature_that_the_attempt_began() {
+    let repo = guarded(&FEATURE);
+    repo.scratch(&["start"]).ok();
+    repo.write("specs/002-b/plan.md", "# Implementation Plan: Bell\n");
+    commit_all(&repo);
+    repo.scratch(&["retry", "-m", "Again"]).ok();
+    assert!(repo.read("specs/002-b/plan.md").contains("Bell"));
+}
+
+#[test]
+fn a_retry_of_the_loop_keeps_an_uncommitted_file_that_is_only_guarded() {
+    let list = ".ralph/fix_plan.md";
+    let repo = guarded(&[(list, PLAN), (".ralph/specs/a.md", "# Dial\n")]);
+    repo.scratch(&["start", "--plan", list]).ok();
+    repo.write(".ralph/specs/new.md", "# Bell\n");
+    repo.scratch(&["run", "--retries", "1", "--", "true"]).says("Retrying");
+    assert_eq!(repo.read(".ralph/specs/new.md"), "# Bell\n");
+}
+
+#[test]
+fn the_loop_stops_at_a_list_that_was_archived_with_open_work() {
+    let repo = guarded(&[("TODO.md", PLAN)]);
+    let agent = "mkdir -p .scratch/archive && mv TODO.md .scratch/archive/";
+    repo.scratch(&["run", "--commit", "--", "sh", "-c", agent]).exits(1).omits("Done:");
+    repo.scratch(&["run", "--", "true"]).says("TODO.md is missing").omits("Done:");
+}
+
+#[test]
+fn the_loop_ends_well_when_finished_stories_are_archived() {
+    let stories = r#"{"userStories": [{"id": "US-1", "title": "Dial", "passes": false}]}"#;
+    let repo = guarded(&[("prd.json", stories), ("progress.txt", "## 2026-01-01\n- Began\n")]);
+    let agent = "git scratch task done US-1 --evidence ran; mkdir -p archive/2026-01-02-dial; \
+        mv prd.json archive/2026-01-02-dial";
+    for end in ["", "; git add -A; git commit -qm Archive"] {
+        repo.scratch(&["run", "--check", "true", "--", "sh", "-c", &format!("{agent}{end}")]).ok();
+        repo.sh("git reset -q --hard && git clean -qfd").ok();
+    }
+}
+
+#[test]
+fn ticks_in_an_ignored_list_do_not_pass_for_code_that_a_retry_dropped() {
+    let repo = guarded(&[FEATURE[0], FEATURE[1], (".gitignore", "specs/\n")]);
+    repo.scratch(&["run", "--attempts", "2", "--", "true"])
+        .says("git ignores specs/001-a/tasks.md");
+    repo.scratch(&["start"]).ok();
+    repo.scratch(&["run", "--retries", "1", "--", "true"]).exits(1).says("no retry is possible");
+    repo.scratch(&["retry", "-m", "Again"]).ok().says("so its ticks stay");
+}
+
+#[test]
+fn a_retry_keeps_the_code_of_a_step_whose_number_another_had() {
+    let repo = guarded(&[("a.py", "x\n")]);
+    repo.write("../plan.md", "# Bell\n1. Cast\n2. Hang\n3. Ring\n");
+    repo.scratch(&["start", "--plan", "../plan.md"]).ok();
+    for step in ["1", "2"] {
+        repo.write(step, "x\n");
+        repo.scratch(&["step", "done", step, "--evidence", "ran"]).ok();
+        commit_all(&repo);
+    }
+    repo.write("../plan.md", "# Bell\n1. Hang\n2. Ring\n");
+    repo.scratch(&["plan", "revise", "../plan.md", "-m", "Bought one"]).ok();
+    repo.scratch(&["retry", "--keep", "1", "-m", "Again"]).ok();
+    assert!(repo.path("2").exists());
+}
