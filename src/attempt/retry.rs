@@ -99,9 +99,13 @@ fn start_again(
     archive_versions(transaction, old)?;
 
     for list in old.task_lists() {
-        if old.plan_path().as_ref() != Some(&list.path) && repo.is_ignored(&list.path)? {
+        let has_ticks = list.tasks.iter().any(|task| task.state == ItemState::Done);
+        if has_ticks
+            && old.plan_path().as_ref() != Some(&list.path)
+            && repo.is_ignored(&list.path)?
+        {
             transaction.warnings.push(format!(
-                "git ignores {}, so its ticks stay; reopen the tasks that this attempt closed",
+                "git ignores {}, so its ticks stay; reopen any task that this attempt closed",
                 list.path
             ));
         }

@@ -19,9 +19,11 @@ fn a_list_that_is_the_plan_inherits_the_tasks_of_an_abandoned_attempt() {
     let repo = guarded(&[(path, PLAN), ("PROMPT.md", "Build a timer.\n")]);
     repo.scratch(&["start", "a", "--plan", path]).ok();
     repo.scratch(&["task", "add", "Rotate the keys"]).ok();
+    repo.edit(path, "- [ ] Draw the face\n", "");
     commit_all(&repo);
     repo.scratch(&["abandon", "-m", "Too slow"]).ok();
-    repo.scratch(&["start", "b", "--plan", path]).ok();
+    repo.scratch(&["start", "b", "--plan", path]).says("(3 steps)");
+    assert!(repo.read(path).starts_with(PLAN));
     assert_eq!(repo.read(path).matches("Rotate the keys").count(), 1);
 }
 
@@ -83,6 +85,7 @@ fn ticks_in_an_ignored_list_do_not_pass_for_code_that_a_retry_dropped() {
     repo.scratch(&["run", "--attempts", "2", "--", "true"])
         .says("git ignores specs/001-a/tasks.md");
     repo.scratch(&["start"]).ok();
+    repo.edit(FEATURE[1].0, "[ ] T001", "[x] T001");
     repo.scratch(&["run", "--retries", "1", "--", "true"]).exits(1).says("no retry is possible");
     repo.scratch(&["retry", "-m", "Again"]).ok().says("so its ticks stay");
 }
@@ -101,4 +104,40 @@ fn a_retry_keeps_the_code_of_a_step_whose_number_another_had() {
     repo.scratch(&["plan", "revise", "../plan.md", "-m", "Bought one"]).ok();
     repo.scratch(&["retry", "--keep", "1", "-m", "Again"]).ok();
     assert!(repo.path("2").exists());
+}
+
+#[test]
+fn a_step_of_the_abandoned_plan_does_not_return_once_it_is_reworded() {
+    let path = "IMPLEMENTATION_PLAN.md";
+    let repo = guarded(&[(path, PLAN), ("PROMPT.md", "Build a timer.\n")]);
+    repo.append(path, "- [ ] Ring\n");
+    repo.sh(&format!("git scratch start a --plan {path} && git scratch abandon -m Loud")).ok();
+    repo.write(path, format!("{PLAN}- [ ] Blink\n"));
+    repo.scratch(&["start", "b", "--plan", path]).ok();
+    assert_eq!(repo.read(path), format!("{PLAN}- [ ] Blink\n"));
+}
+
+#[test]
+fn a_retry_takes_no_tick_of_another_plan_and_says_where_it_is() {
+    let [own, other] = [".agent/plans/a.md", ".agent/plans/b.md"];
+    let repo = guarded(&[(own, PLAN), (other, PLAN)]);
+    repo.scratch(&["start", "--plan", own]).ok();
+    repo.edit(other, "[ ] Draw the face", "[x] Draw the face");
+    commit_all(&repo);
+    repo.scratch(&["retry", "-m", "Again"]).says("b.md cannot be taken over");
+    assert_eq!(repo.read(other), PLAN);
+}
+
+#[test]
+fn a_users_lesson_in_the_file_of_the_plan_outlives_its_attempt() {
+    let path = ".cursor/scratchpad.md";
+    let repo = guarded(&[(
+        path,
+        "# Pad\n\n## Project Status Board\n- [ ] Draw\n\n## Lessons\n- Pin node\n",
+    )]);
+    repo.scratch(&["start", "a", "--plan", path]).ok();
+    repo.scratch(&["lesson", "add", "--source", "user", "Never push to prod.sh"]).ok();
+    repo.scratch(&["abandon", "-m", "Slow"]).ok();
+    repo.scratch(&["start", "b", "--plan", path]).ok();
+    repo.scratch(&["lesson", "list"]).says("prod.sh");
 }

@@ -230,9 +230,10 @@ impl<'a> Loop<'a> {
 
     fn retry(&mut self, reason: &str) -> Result<()> {
         let notebook = self.context.notebook_to_change()?;
-        let path = self.worklist()?.path;
-        let is_plan = attempt::State::here(&notebook)?.plan_path().as_ref() == Some(&path);
-        if !is_plan && notebook.repo.is_ignored(&path)? {
+        let before = self.worklist()?;
+        let path = &before.path;
+        let is_plan = attempt::State::here(&notebook)?.plan_path().as_ref() == Some(path);
+        if !is_plan && before.done().next().is_some() && notebook.repo.is_ignored(path)? {
             bail!("git ignores {path}, so no commit tells which tasks have their code");
         }
         let keep = Keep::Passed(Checkpoint::of_last_pass(&notebook, self.kind)?);

@@ -7,7 +7,9 @@ use super::{Bequest, BequestVersions, Heir};
 use crate::attempt::unfinished::{reopened, with_archived_tasks, with_unfinished};
 use crate::config::{Config, Holds, Role, file_name, is_under};
 use crate::memory::entry::{Draft, EntryStyle};
+use crate::memory::items::is_untouched;
 use crate::memory::merge::{Shape, cleanly, common, tasks};
+use crate::memory::plan::Plan;
 use crate::memory::text::same_text;
 use crate::memory::{canon, lessons, trackers};
 use crate::notebook::now;
@@ -33,12 +35,32 @@ impl Bequest<'_> {
             Role::Tasks | Role::Other if self.wants(path, versions) || !true_canon.is_empty() => {
                 self.working_file(path, versions, ours, &theirs)?
             }
+            // A plan with a closed step would claim code that the heir lacks.
             Role::Plan if self.heir == Heir::SamePlan && !self.takes_plan_whole(path) => {
-                self.working_file(path, versions, ours, &theirs)?
+                theirs.retain(|text| ours.is_empty() && is_untouched(&Plan::parse(text).steps));
+                theirs
             }
             Role::Archive if self.heir == Heir::SamePlan && is_new_copy => vec![last.to_vec()],
             _ => Vec::new(),
         })
+    }
+
+    /// `ours` with the unfinished tasks that the attempt added to the plan which it was given.
+    pub(super) fn with_added_tasks(
+        &self,
+        path: &str,
+        versions: &BequestVersions,
+        ours: &[u8],
+    ) -> Result<Option<Vec<u8>>> {
+        if !self.tip.config.holds(path).contains(&Holds::Tasks) || trackers::is_json(path) {
+            return Ok(None);
+        }
+        let given = match self.start.filter(|_| self.plan.as_deref() == Some(path)) {
+            Some(start) => self.tip.at(start)?.committed(path)?.unwrap_or_default(),
+            None => versions.fork.clone(),
+        };
+        let theirs = self.without_its_code(path, &versions.last, true)?;
+        theirs.map(|theirs| with_unfinished(ours, &given, &theirs)).transpose()
     }
 
     /// Whether the heir has a use for the file. One that tells of the state of the code has none.

@@ -48,6 +48,8 @@ pub(super) struct Bequest<'a> {
     heir: Heir,
     /// The path of the plan that it worked on.
     plan: Option<String>,
+    /// Its first commit, which has that plan as it was given.
+    start: Option<Id>,
     /// What the heir is taken to have already.
     fork: Snapshot<'a>,
     /// What was closed here stays closed.
@@ -64,9 +66,15 @@ pub(super) struct Bequest<'a> {
 pub(super) struct Inherited {
     pub entries: Vec<NewEntry>,
     markers: Vec<Marker>,
+    /// The heir's plan, if the user has named one among the notes. Nothing is taken out of it.
+    named_plan: Option<String>,
 }
 
 impl Inherited {
+    pub(super) fn beside_plan(named_plan: Option<String>) -> Self {
+        Self { named_plan, ..Self::default() }
+    }
+
     pub(super) fn message(&self, subject: &str) -> String {
         let trailers: String = self.markers.iter().map(|marker| format!("\n{marker}")).collect();
         format!("{subject}\n{trailers}\n")
@@ -93,6 +101,7 @@ impl<'a> Bequest<'a> {
             name,
             heir,
             plan: state.plan_path(),
+            start: commits.first().copied(),
             fork: tip.at(fork)?,
             kept: tip.at(fork)?,
             tip,
@@ -148,8 +157,11 @@ impl<'a> Bequest<'a> {
     ) -> Result<Vec<u8>> {
         let here = to.notebook.notes()?;
         let ours = here.current(path)?.unwrap_or_default();
-        for candidate in self.candidates(path, role, versions, &ours)?.iter().map(|text| mask(text))
-        {
+        let candidates = match inherited.named_plan.as_deref() == Some(path) {
+            true => Vec::from_iter(self.with_added_tasks(path, versions, &ours)?),
+            false => self.candidates(path, role, versions, &ours)?,
+        };
+        for candidate in candidates.iter().map(|text| mask(text)) {
             if same_text(&candidate, &ours) {
                 return Ok(candidate);
             }
@@ -167,7 +179,10 @@ impl<'a> Bequest<'a> {
             })?;
             return Ok(candidate);
         }
-        if matches!(role, Role::Tasks | Role::Lessons) && self.heir == Heir::SamePlan {
+        let is_other_plan = role == Role::Plan && !self.takes_plan_whole(path);
+        if (matches!(role, Role::Tasks | Role::Lessons) || is_other_plan)
+            && self.heir == Heir::SamePlan
+        {
             to.warnings.push(format!(
                 "the attempt's changes to {path} cannot be taken over; they are in {ABANDONED}{}",
                 self.name

@@ -74,13 +74,16 @@ impl<'a> Opening<'a> {
         // A plan that lies among the notes may inherit tasks or lessons. That of a retry has them already.
         let may_inherit =
             self.retries.is_none() && self.plan.as_ref().is_some_and(|plan| plan.home.is_some());
-        if let Some(path) = path.as_ref().filter(|_| may_inherit) {
+        let named_plan = path.clone().filter(|_| may_inherit);
+        if let Some(path) = &named_plan {
             transaction.put(path, bytes)?;
         }
-        let mut inherited = Inherited::default();
+        let mut inherited = Inherited::beside_plan(named_plan.clone());
         for bequest in &self.bequests {
             bequest.hand_over(transaction, &mut inherited)?;
         }
+        let grown = named_plan.map(|path| transaction.notebook.read(&path)).transpose()?.flatten();
+        let bytes = grown.as_deref().or(bytes);
         let parsed = bytes.map(Plan::parse).unwrap_or_default();
         let mut entries = [&self.prologue[..], &inherited.entries].concat();
         entries.push(NewEntry::Draft(self.first_entry(&parsed, path.as_deref()), path.clone()));
