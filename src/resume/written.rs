@@ -88,6 +88,11 @@ fn is_news(line: &str, known: &str) -> bool {
     text.len() >= TELLING_BYTES && !known.contains(&text)
 }
 
+/// A heading is news only with some of its text, or as that of a step or an entry.
+fn may_end_news(line: &str) -> bool {
+    Heading::split(line.as_bytes()).is_none_or(|(_, title)| starts_step_or_entry(title))
+}
+
 /// For each of `changes`, a section of the lines that the `prelude` does not have.
 pub(super) fn sections(changes: &[NewLines], prelude: &str, budget: Option<usize>) -> Vec<Section> {
     if changes.is_empty() {
@@ -96,14 +101,9 @@ pub(super) fn sections(changes: &[NewLines], prelude: &str, budget: Option<usize
     let (shown, mut sections) = (words(prelude.as_bytes()), Vec::new());
     for NewLines { path, command, lines } in changes {
         let mut missing: Vec<_> = lines.iter().filter(|line| is_news(line, &shown)).collect();
-        // A heading is news only with some of its text, or as that of an entry.
-        while missing
-            .pop_if(|last| {
-                Heading::split(last.as_bytes())
-                    .is_some_and(|(_, title)| !starts_step_or_entry(title))
-            })
-            .is_some()
-        {}
+        missing.truncate(
+            missing.iter().rposition(|line| may_end_news(line)).map_or(0, |last| last + 1),
+        );
         let spare = missing.len().saturating_sub(FIRST_LINES + LAST_LINES);
         let (beyond, length) = budget.map_or((0, usize::MAX), |_| (spare, LINE_BYTES));
         if beyond > 0 {
