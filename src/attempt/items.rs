@@ -69,7 +69,7 @@ impl State<'_> {
             .or_else(|| find_in(None))
     }
 
-    pub(super) fn list_of(&self, task: &WorkItem) -> Option<&TaskList> {
+    pub fn list_of(&self, task: &WorkItem) -> Option<&TaskList> {
         self.lists_at(task.list.as_deref()).find(|list| find_same(&list.tasks, task).is_some())
     }
 

@@ -1,5 +1,6 @@
 //! The units of work at one version: their files, their open work, and when each changed.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -22,7 +23,11 @@ const OTHERS_COMMITS: usize = 10;
 /// They are too, in a unit that work has moved on from, if each stands beside so many ticks.
 const NEARLY_DONE: usize = 4;
 
-pub(super) struct Units(BTreeMap<String, WorkUnit>);
+pub(super) struct Units {
+    all: BTreeMap<String, WorkUnit>,
+    /// Several of the rules for the active unit ask for it.
+    changed_since_fork: OnceCell<Option<BTreeSet<String>>>,
+}
 
 #[derive(Default)]
 struct WorkUnit {
@@ -94,21 +99,21 @@ impl Units {
             unit.read_steps(notes, &committed)?;
         }
         mark_finished(&mut units, notes, &committed)?;
-        let mut units = Self(units);
+        let mut units = Self { all: units, changed_since_fork: OnceCell::new() };
         units.find_ages(notes)?;
         Ok(units)
     }
 
     /// Walks back until it is clear which unit is the likeliest.
     fn find_ages(&mut self, notes: &Snapshot<'_>) -> Result<()> {
-        let (mut next, mut age) = (notes.commit.filter(|_| self.0.len() > 1), 0);
-        let has_open = self.0.values().any(WorkUnit::is_open);
+        let (mut next, mut age) = (notes.commit.filter(|_| self.all.len() > 1), 0);
+        let has_open = self.all.values().any(WorkUnit::is_open);
         for _ in 0..LOOK_BACK {
             let Some(id) = next else { break };
             let commit = notes.repo.commit(id)?;
             next = commit.parents.first().copied();
             let Some(parent) = next else {
-                self.0.values_mut().for_each(|unit| unit.age = unit.age.or(Some(age + 1)));
+                self.all.values_mut().for_each(|unit| unit.age = unit.age.or(Some(age + 1)));
                 break;
             };
             let before = notes.repo.tree_of(parent)?;
@@ -119,7 +124,7 @@ impl Units {
             age += usize::from(!changed.is_empty());
             let mut is_settled = false;
             for name in changed {
-                let Some(unit) = self.0.get_mut(&name) else { continue };
+                let Some(unit) = self.all.get_mut(&name) else { continue };
                 unit.age.get_or_insert(age);
                 is_settled |= !has_open || unit.is_open();
             }
@@ -129,11 +134,11 @@ impl Units {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.all.contains_key(name)
     }
 
     pub fn files_of(&self, name: &str) -> &[String] {
-        self.0.get(name).map_or(&[], |unit| &unit.files)
+        self.all.get(name).map_or(&[], |unit| &unit.files)
     }
 
     /// The nearest unit, other than `name`, that holds `file`. It need have no file yet.
@@ -152,7 +157,7 @@ impl Units {
     /// The units inside the folder of the unit `package`, each with one of its files there.
     pub fn features_of(&self, package: &str, config: &Config) -> BTreeMap<&str, &str> {
         let mut features = BTreeMap::new();
-        for (name, unit) in self.0.iter().filter(|(name, _)| *name != package) {
+        for (name, unit) in self.all.iter().filter(|(name, _)| *name != package) {
             let is_inside = |file: &&String| {
                 file.split('/').any(|part| part == package)
                     && self
@@ -167,7 +172,8 @@ impl Units {
     /// Whether units have files in `folder`, and none has any outside it.
     pub fn are_confined_to(&self, folder: &str) -> bool {
         let is_inside = |file: &String| is_under(file, folder);
-        let mut there = self.0.values().filter(|unit| unit.files.iter().any(is_inside)).peekable();
+        let mut there =
+            self.all.values().filter(|unit| unit.files.iter().any(is_inside)).peekable();
         there.peek().is_some() && there.all(|unit| unit.files.iter().all(is_inside))
     }
 
@@ -176,7 +182,7 @@ impl Units {
         let last = file_name(typed.trim_end_matches('/'));
         match [typed, last, last.trim_end_matches(".md")]
             .iter()
-            .find_map(|name| self.0.get_key_value(*name))
+            .find_map(|name| self.all.get_key_value(*name))
         {
             Some((name, _)) => vec![name],
             None => self.by_recency().filter(|name| name.starts_with(typed)).collect(),
@@ -186,7 +192,7 @@ impl Units {
     /// The names, from the one that changed last. Where that does not tell, the highest comes first,
     /// then one that was begun, then one with more files.
     pub fn by_recency(&self) -> impl Iterator<Item = &str> {
-        let mut units: Vec<_> = self.0.iter().collect();
+        let mut units: Vec<_> = self.all.iter().collect();
         units.sort_by_cached_key(|(name, unit)| {
             let is_begun = unit.is_open() && unit.boxes.ticked > 0;
             let number = leading_numbers(name);
@@ -197,14 +203,14 @@ impl Units {
 
     /// The unit that changed last, if that was later than `name` did.
     pub fn changed_after(&self, name: &str) -> Option<&str> {
-        self.by_recency().next().filter(|last| self.0[*last].age != self.0[name].age)
+        self.by_recency().next().filter(|last| self.all[*last].age != self.all[name].age)
     }
 
     /// Whether `name` is done and another unit has changed since, or is left behind for one with open work.
     pub fn is_overtaken(&self, name: &str, notes: &Snapshot<'_>) -> bool {
         let age = |unit: &WorkUnit| unit.age.unwrap_or(usize::MAX);
-        let Some(own) = self.0.get(name) else { return false };
-        let mut later = self.0.values().filter(|other| age(other) < age(own));
+        let Some(own) = self.all.get(name) else { return false };
+        let mut later = self.all.values().filter(|other| age(other) < age(own));
         match own.boxes.are_all_ticked() {
             true => later.next().is_some(),
             false => later.any(WorkUnit::is_open) && own.is_older_than(LEFT_BEHIND, notes),
@@ -212,7 +218,7 @@ impl Units {
     }
 
     pub fn is_open(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(WorkUnit::is_open)
+        self.all.get(name).is_some_and(WorkUnit::is_open)
     }
 
     pub fn open(&self) -> impl Iterator<Item = &str> {
@@ -227,27 +233,30 @@ impl Units {
     ) -> Option<(&str, WorkReason)> {
         let mut recent: Vec<_> = self.by_recency().filter(|name| names.contains(name)).collect();
         if recent.iter().any(|name| self.is_open(name)) {
-            recent.retain(|name| !self.0[*name].is_finished);
+            recent.retain(|name| !self.all[*name].is_finished);
         }
-        let last = *recent.iter().find(|name| self.0[**name].steps.is_some()).or(recent.first())?;
+        let last =
+            *recent.iter().find(|name| self.all[**name].steps.is_some()).or(recent.first())?;
         let open = recent.iter().copied().find(|name| self.is_open(name));
         // A design that changed after every plan leads, unless open work is being ticked.
-        let design = &self.0[recent[0]];
-        let is_in_hand = |open: &str| self.0[open].is_in_hand(design, notes);
-        if design.age != self.0[last].age && !open.is_some_and(is_in_hand) && design.is_new(notes) {
+        let design = &self.all[recent[0]];
+        let is_in_hand = |open: &str| self.all[open].is_in_hand(design, notes);
+        if design.age != self.all[last].age && !open.is_some_and(is_in_hand) && design.is_new(notes)
+        {
             return Some((recent[0], WorkReason::LastChange));
         }
-        let Some(open) = open.filter(|name| !self.0[*name].is_left_behind(&self.0[last], notes))
+        let Some(open) =
+            open.filter(|name| !self.all[*name].is_left_behind(&self.all[last], notes))
         else {
             return Some((last, WorkReason::LastChange));
         };
         // Dated plans that nobody ticks stay open for ever, and a correction does not revive one.
-        let is_untouched = is_dated(open) && self.0[open].boxes.ticked == 0;
-        if is_untouched && !is_dated(last) && self.0[last].age != self.0[open].age {
+        let is_untouched = is_dated(open) && self.all[open].boxes.ticked == 0;
+        if is_untouched && !is_dated(last) && self.all[last].age != self.all[open].age {
             return Some((last, WorkReason::LastChange));
         }
         let is_later = |name: &&str| {
-            is_dated(name) && name[..10] > open[..10] && self.0[*name].steps.is_some()
+            is_dated(name) && name[..10] > open[..10] && self.all[*name].steps.is_some()
         };
         let later = recent
             .iter()
@@ -259,24 +268,11 @@ impl Units {
 
     /// The units that the branch has changed since it left the main line.
     pub fn changed_on_branch(&self, notes: &Snapshot<'_>) -> Result<BTreeSet<&str>> {
-        let Snapshot { repo, commit: Some(tip), tree: Some(tree), branch: Some(branch), .. } =
-            notes
-        else {
-            return Ok(BTreeSet::new());
-        };
-        // A clone may take any branch for the main line, but these are no branch of work.
-        if matches!(&**branch, "main" | "master") {
-            return Ok(BTreeSet::new());
+        if self.changed_since_fork.get().is_none() {
+            drop(self.changed_since_fork.set(changed_since_fork(notes)?));
         }
-        let mut main = None;
-        for name in repo.main_lines(Some(branch))? {
-            main = main.or(repo.find_ref(&format!("refs/heads/{name}"))?);
-            main = main.or(repo.find_ref(&format!("refs/remotes/origin/{name}"))?);
-        }
-        let forks = main.map(|main| repo.merge_bases(*tip, main)).transpose()?.unwrap_or_default();
-        let Some(fork) = forks.first() else { return Ok(BTreeSet::new()) };
-        let changed = changed_between(notes, repo.tree_of(*fork)?, *tree)?;
-        let is_changed = |name: &&str| changed.contains(*name) || self.0[*name].age == Some(0);
+        let Some(Some(changed)) = self.changed_since_fork.get() else { return Ok(BTreeSet::new()) };
+        let is_changed = |name: &&str| changed.contains(*name) || self.all[*name].age == Some(0);
         Ok(self.by_recency().filter(is_changed).collect())
     }
 }
@@ -343,6 +339,26 @@ fn with_select<T>(notes: &Snapshot<'_>, walk: impl FnOnce(Select<'_>) -> T) -> T
         folder: &|folder| config.may_have_work_in(folder),
         file: &|path| config.work_of(path).is_some(),
     })
+}
+
+/// The units that the commits of the branch have changed. `None` if it did not leave a main line.
+fn changed_since_fork(notes: &Snapshot<'_>) -> Result<Option<BTreeSet<String>>> {
+    let Snapshot { repo, commit: Some(tip), tree: Some(tree), branch: Some(branch), .. } = notes
+    else {
+        return Ok(None);
+    };
+    // A clone may take any branch for the main line, but these are no branch of work.
+    if matches!(&**branch, "main" | "master") {
+        return Ok(None);
+    }
+    let mut main = None;
+    for name in repo.main_lines(Some(branch))? {
+        main = main.or(repo.find_ref(&format!("refs/heads/{name}"))?);
+        main = main.or(repo.find_ref(&format!("refs/remotes/origin/{name}"))?);
+    }
+    let forks = main.map(|main| repo.merge_bases(*tip, main)).transpose()?.unwrap_or_default();
+    let Some(fork) = forks.first() else { return Ok(None) };
+    changed_between(notes, repo.tree_of(*fork)?, *tree).map(Some)
 }
 
 /// The units that have a new or changed file in `new`.

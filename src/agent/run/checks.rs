@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::context::RunContext;
 use super::look::Look;
 use super::outcome::{Stop, StopCause};
-use super::work::is_moved_away;
-use super::work::{ItemKey, Worklist, find_again, has_key, key_of};
+use super::work::{ItemKey, Worklist, find_again, has_key, is_moved_away, key_of};
 use crate::attempt::{self, Evidence, Verb};
 use crate::memory::items::{ClosedBy, ItemKind, WorkItem};
 use crate::memory::label::ItemState;
@@ -207,10 +206,10 @@ impl Checks {
 fn record(look: &Look, item: &WorkItem, ran: &Ran) -> Result<bool> {
     let state = attempt::State::here(&look.notebook)?;
     let Some(now) = state.same_item(item) else { return Ok(true) };
-    for list in state.task_lists() {
-        if list.tasks.iter().any(|task| std::ptr::eq(task, now)) && is_moved_away(list, &state)? {
-            return Ok(true);
-        }
+    if let Some(list) = state.list_of(item).filter(|_| item.kind == ItemKind::Task)
+        && is_moved_away(list, &state)?
+    {
+        return Ok(true);
     }
     let verb = Verb::Close(Evidence::Check(ran));
     if !(ran.passed() && item.closed_by == Some(ClosedBy::Check)) {

@@ -194,16 +194,17 @@ impl Document {
         match piece.iter().find(|passage| passage.topic == Some(Topic::Goal)) {
             Some(goal) => Some(format!("{}\n{}", piece[0].heading, goal.text)),
             None if self.stated_goal().is_some() => None,
-            None => self.open_piece().and_then(|piece| telling_title(piece[0].heading.as_bytes())),
+            None => self.title_of_open_piece(),
         }
     }
 
-    /// The last piece of work, if it has a title such as `Task: Export` and all the open boxes.
-    fn open_piece(&self) -> Option<&[Passage]> {
+    /// The title of the last piece of work, if that is such as `Task: Export` and has all the open boxes.
+    fn title_of_open_piece(&self) -> Option<String> {
         let (earlier, piece) = self.passages.split_at(self.last_title?);
         let is_open = |passage: &Passage| Boxes::of(passage.text.as_bytes()).open > 0;
-        let is_titled = PIECE.value_in(piece[0].heading.as_bytes()).is_some();
-        (is_titled && piece.iter().any(is_open) && !earlier.iter().any(is_open)).then_some(piece)
+        let title = piece[0].heading.as_bytes();
+        PIECE.value_in(title)?;
+        telling_title(title).filter(|_| piece.iter().any(is_open) && !earlier.iter().any(is_open))
     }
 
     /// The text below its title, or else above it.

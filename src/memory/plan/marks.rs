@@ -51,7 +51,7 @@ pub struct Score<'o, 'a> {
     row: Option<&'o Node<'a>>,
 }
 
-impl Score<'_, '_> {
+impl<'o, 'a> Score<'o, 'a> {
     /// An overview that nobody ticked is overruled where the table and the step's own boxes agree.
     pub fn state(&self, outline: &Outline<'_>) -> ItemState {
         let is_done = |node| state(outline, node) == ItemState::Done;
@@ -61,16 +61,34 @@ impl Score<'_, '_> {
         }
     }
 
+    /// Every reading of a plan asks this of each step, so it does not search the others for their word.
+    pub fn can_tick(&self, outline: &Outline<'_>) -> bool {
+        let mut lines = self.lines(outline, true).into_iter();
+        lines.any(|node| !edits(outline, node, true, None).is_empty())
+    }
+
     /// The splices, in the file's order, that show the step as done or as open.
     pub fn edits(&self, outline: &Outline<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
-        let Some(overview) = self.overview else { return edits(outline, self.step, is_done) };
-        // The table is the tool's own to fill in, and is only kept from overruling an open box.
-        let row = self.row.filter(|row| state(outline, row) == ItemState::Done);
-        let nodes = [overview].into_iter().chain(if is_done { Some(self.step) } else { row });
-        let mut all: Vec<_> = nodes.flat_map(|node| edits(outline, node, is_done)).collect();
+        let mut all = Vec::new();
+        for node in self.lines(outline, is_done) {
+            let habit = habit(outline, node, wanted(is_done));
+            all.extend(edits(outline, node, is_done, habit.as_deref()));
+        }
         all.sort_by_key(|(range, _)| range.start);
         all
     }
+
+    /// Those that have to show the step as done or as open.
+    fn lines(&self, outline: &Outline<'_>, is_done: bool) -> Vec<&'o Node<'a>> {
+        let Some(overview) = self.overview else { return vec![self.step] };
+        // The table is the tool's own to fill in, and is only kept from overruling an open box.
+        let row = self.row.filter(|row| state(outline, row) == ItemState::Done);
+        [overview].into_iter().chain(if is_done { Some(self.step) } else { row }).collect()
+    }
+}
+
+fn wanted(is_done: bool) -> ItemState {
+    if is_done { ItemState::Done } else { ItemState::Open }
 }
 
 pub fn scores<'o, 'a>(outline: &'o Outline<'a>, steps: &[&'o Node<'a>]) -> Vec<Score<'o, 'a>> {
@@ -144,8 +162,13 @@ fn habit(outline: &Outline<'_>, step: &Node<'_>, state: ItemState) -> Option<Str
 
 /// The splices, in the file's order, that show the step as done or as open. A step that has a box
 /// or a status of its own is opened there alone, so what was finished below it stays ticked.
-fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<usize>, String)> {
-    let wanted = if is_done { ItemState::Done } else { ItemState::Open };
+fn edits(
+    outline: &Outline<'_>,
+    node: &Node<'_>,
+    is_done: bool,
+    habit: Option<&str>,
+) -> Vec<(Range<usize>, String)> {
+    let wanted = wanted(is_done);
     let word = if is_done { "complete" } else { "pending" };
     let mark = |line: &Node<'_>| {
         if let Some(typed) = TypedBox::of(line).filter(|typed| typed.inside.is_ascii()) {
@@ -165,7 +188,7 @@ fn edits(outline: &Outline<'_>, node: &Node<'_>, is_done: bool) -> Vec<(Range<us
             _ if state == wanted => decode(old),
             Some(_) if old[0] == b'[' && old.len() == 3 => format!("[{}]", wanted.mark()),
             Some((_, sign)) if sign.len() == old.len() => wanted.sign().to_string(),
-            _ => ItemState::respelled(old, &habit(outline, node, wanted).unwrap_or(word.into())),
+            _ => ItemState::respelled(old, habit.unwrap_or(word)),
         };
         (range, new)
     });

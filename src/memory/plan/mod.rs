@@ -71,7 +71,7 @@ impl Plan {
         read_mentions(&mut steps, &unit.unwrap_or_default());
         Self {
             steps,
-            can_tick: scores.iter().map(|score| !score.edits(&outline, true).is_empty()).collect(),
+            can_tick: scores.iter().map(|score| score.can_tick(&outline)).collect(),
             goal: named(GOAL)
                 .or_else(|| unlabelled_goal(bytes, title))
                 .filter(|goal| !goal.is_empty()),
