@@ -141,3 +141,44 @@ fn a_users_lesson_in_the_file_of_the_plan_outlives_its_attempt() {
     repo.scratch(&["start", "b", "--plan", path]).ok();
     repo.scratch(&["lesson", "list"]).says("prod.sh");
 }
+
+#[test]
+fn a_task_that_the_abandoned_attempt_deleted_is_open_again_in_its_place() {
+    let list = "# Work\n\n## Dial\n- [ ] Draw the face\n  - in white\n\n## Bell\n- [ ] Cast the bell\n\
+        - [ ] Hang it in the tower\n- [ ] Write the manual\n";
+    for path in ["TODO.md", "IMPLEMENTATION_PLAN.md"] {
+        for (start, end) in [
+            ("", "retry -m Again"),
+            ("--plan", "retry -m Again"),
+            ("", "abandon -m Slow && git scratch start b"),
+        ] {
+            let repo = guarded(&[(path, list), ("PROMPT.md", "Build a timer.\n")]);
+            let plan = if start.is_empty() { "" } else { path };
+            repo.sh(&format!("git scratch start a {start} {plan}")).ok();
+            repo.edit(path, "## Dial\n- [ ] Draw the face\n  - in white\n\n", "");
+            repo.edit(path, "Write the manual", "Write the manual in French");
+            commit_all(&repo);
+            repo.sh(&format!("git scratch {end}")).ok();
+            assert_eq!(
+                repo.read(path),
+                list.replace("manual", "manual in French"),
+                "{start} {end}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_story_that_the_abandoned_attempt_deleted_is_open_again() {
+    let first = r#"{"id": "US-1", "title": "Draw the face", "passes": false}, "#;
+    let others = ["Cast the bell", "Write the manual"].map(|title| {
+        format!(r#"{{"id": "US-{}", "title": "{title}", "passes": false}}"#, title.len())
+    });
+    let stories = format!(r#"{{"userStories": [{first}{}]}}"#, others.join(", "));
+    let repo = guarded(&[("prd.json", &stories), ("progress.txt", "## 2026-01-01\n- Began\n")]);
+    repo.scratch(&["start", "a"]).ok();
+    repo.edit("prd.json", first, "");
+    commit_all(&repo);
+    repo.scratch(&["retry", "-m", "Again"]).ok();
+    repo.scratch(&["task", "next"]).says("Draw the face");
+}

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::canon::{canon_in, with_head_of};
 use super::{Bequest, BequestVersions, Heir};
-use crate::attempt::unfinished::{reopened, with_archived_tasks, with_unfinished};
+use crate::attempt::unfinished::{reopened, with_removed_tasks, with_unfinished};
 use crate::config::{Config, Holds, Role, file_name, is_under};
 use crate::memory::entry::{Draft, EntryStyle};
 use crate::memory::items::is_untouched;
@@ -159,8 +159,8 @@ impl Bequest<'_> {
         let why = (is_queue && self.tip.config.is_ours(path)).then_some(&*why);
         let before = self.kept.committed(path)?.unwrap_or_default();
         match reopened(path, &before, text, why)? {
-            Some(text) if is_queue => {
-                with_archived_tasks(&self.kept, &self.last, path, text).map(Some)
+            Some(text) if self.tip.config.holds(path).contains(&Holds::Tasks) => {
+                with_removed_tasks([&self.kept, &self.last], path, &before, text).map(Some)
             }
             text => Ok(text),
         }

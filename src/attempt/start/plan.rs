@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::attempt::State;
 use crate::attempt::proposal::{is_proposal, newest_proposal};
-use crate::attempt::unfinished::reopened;
+use crate::attempt::unfinished::{reopened, with_removed_tasks};
 use crate::config::{Config, FixedText, Holds, Role, is_under};
 use crate::error::{fail, refuse};
 use crate::git::{Blob, Repo, Select};
 use crate::guard::secrets;
+use crate::memory::entry::Event;
 use crate::memory::items::{ItemKind, find_item};
 use crate::memory::label::ItemState;
 use crate::memory::merge::cleanly;
@@ -97,6 +98,11 @@ impl StartingPlan {
                 first.or_else(|| IgnoredPlan::at_start(notes.repo, path)).unwrap_or_default();
             if active.is_living {
                 bytes = with_steps_reopened(&first, &bytes).into();
+            }
+            // A revision says why a step goes.
+            let is_revised = state.own().any(|record| record.is(Event::Revise));
+            if notes.config.holds(path).contains(&Holds::Tasks) && !is_revised {
+                bytes = with_removed_tasks([kept, notes], path, &first, bytes.to_vec())?.into();
             }
             bytes = reopened(path, &first, &bytes, None)?.map_or(first, Blob::from);
         }

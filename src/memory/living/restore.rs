@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::is_start_of;
+use super::{Fate, Fates, Statements, is_start_of};
 use crate::memory::cut::touches;
 use crate::memory::log::{Log, Order, names_entry};
 use crate::memory::markdown::{Heading, Item, has_box, indent_of, is_table_rule};
@@ -115,6 +115,25 @@ fn in_lost_sections(
         end = start;
     }
     is_inside
+}
+
+/// `current` with those items of `old` that start on the lines `starts` and that it has in no wording.
+/// Each brings its lost details and the lost headings above it.
+pub fn with_lost_items(current: &[u8], old: &[u8], starts: &HashSet<usize>) -> Vec<u8> {
+    let was = Statements::read(old);
+    let fates = Fates::follow(&was, &Statements::read(current));
+    let mut lost = HashSet::new();
+    for (at, item) in was.all.iter().enumerate() {
+        if fates.all[at].is_lost() && starts.contains(&was.lines_of(at)[0].number) {
+            let is_gone =
+                |own: &usize| fates.all[*own].is_lost() || fates.all[*own] == Fate::Repeated;
+            let headings = was.above(at).filter(|above| was.all[*above].is_heading());
+            for own in (at..item.end).chain(headings).filter(is_gone) {
+                lost.extend(was.lines_of(own).iter().map(|line| line.number));
+            }
+        }
+    }
+    if lost.is_empty() { current.to_vec() } else { put_back(current, old, &lost) }
 }
 
 /// `current` with the lines of `old` that have the numbers in `lost`, each run of them after the line
