@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Outcome, out};
+use crate::config::Holds;
 use crate::memory::lessons::{Handoff, HandoffPart, Lesson, NewLesson, Source, hint};
 use crate::memory::text::{count, decode};
 use crate::notebook::Notebook;
@@ -145,7 +146,7 @@ impl Command {
             ),
             LessonCommand::List { file: Some(file) } => {
                 let (path, bytes) = (file.display().to_string(), disk::read_named(&file)?);
-                list(&[LessonFile { path, bytes, is_whole: true }], json)
+                list(&[LessonFile { path, bytes, holds: Holds::Lessons }], json)
             }
             LessonCommand::List { file: None } => {
                 list(&Notebook::discover()?.lesson_files()?, json)

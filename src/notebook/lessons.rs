@@ -18,16 +18,16 @@ use crate::memory::text::insert_lines;
 pub struct LessonFile {
     pub path: String,
     pub bytes: Vec<u8>,
-    /// Whether lessons are its job. Otherwise only the sections that are named for them count.
-    pub is_whole: bool,
+    /// Its job, which decides where in it lessons are looked for.
+    pub holds: Holds,
 }
 
 impl LessonFile {
     pub fn read(&self) -> Scratchpad<'_> {
-        if self.is_whole {
-            Scratchpad::parse(&self.bytes)
-        } else {
-            Scratchpad::sections_of(&self.bytes)
+        match self.holds {
+            Holds::Lessons => Scratchpad::parse(&self.bytes),
+            Holds::Log => Scratchpad::of_log(&self.bytes),
+            _ => Scratchpad::sections_of(&self.bytes),
         }
     }
 }
@@ -36,14 +36,15 @@ impl Notebook {
     /// The scratchpad, and then the layout's other notes but for its rules.
     pub fn lesson_files(&self) -> Result<Vec<LessonFile>> {
         let path = self.config.lessons.path.to_string();
-        let mut files = vec![LessonFile { path, bytes: self.lesson_file()?, is_whole: true }];
+        let mut files =
+            vec![LessonFile { path, bytes: self.lesson_file()?, holds: Holds::Lessons }];
         let mut notes = self.notes()?.note_files()?;
-        notes.sort_by_key(|note| note.holds != Holds::Lessons);
+        notes.sort_by_key(|note| (note.holds != Holds::Lessons, note.holds != Holds::Log));
         for NoteFile { path, holds, .. } in notes {
             if holds != Holds::Rules && files.iter().all(|file| file.path != path) {
                 // One that cannot be read hides none of the others, and `resume` tells of it.
                 let bytes = self.read(&path).ok().flatten().unwrap_or_default();
-                files.push(LessonFile { path, bytes, is_whole: holds == Holds::Lessons });
+                files.push(LessonFile { path, bytes, holds });
             }
         }
         Ok(files)

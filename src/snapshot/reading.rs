@@ -61,6 +61,17 @@ impl Snapshot<'_> {
         Ok(config.notes_among(&paths))
     }
 
+    /// `first`, which need not exist, and then the other files that do this `job` now.
+    pub fn paths_holding(&self, job: Holds, first: &str) -> Result<Vec<String>> {
+        let mut paths = vec![first.to_owned()];
+        if self.config.guard.iter().any(|guard| guard.holds == Some(job)) {
+            let files = self.note_files()?.into_iter();
+            let others = files.filter(|file| file.holds == job && file.path != first);
+            paths.extend(others.map(|file| file.path));
+        }
+        Ok(paths)
+    }
+
     /// `bytes` as the log at `path`, read as its policy has it: under `append-only` the last entry is
     /// the newest, whatever its date. An archive file runs the way of the log that it came from.
     pub fn parse_log<'b>(&self, path: &str, bytes: &'b [u8]) -> Log<'b> {

@@ -73,7 +73,7 @@ impl Snapshot<'_> {
     /// Of several with open work, those that the work has left behind come last, and of several
     /// runs of ralph the one that changed last leads.
     pub fn task_lists(&self) -> Vec<TaskList> {
-        let paths = match self.task_paths() {
+        let paths = match self.paths_holding(Holds::Tasks, &self.config.tasks.path) {
             Ok(paths) => paths,
             Err(error) => return vec![TaskList::unreadable(&self.config.tasks.path, &error)],
         };
@@ -115,18 +115,6 @@ impl Snapshot<'_> {
             put_leftovers_last(bytes, &mut list.tasks);
         }
         Ok(list)
-    }
-
-    /// The files that may hold tasks now, our own first.
-    pub fn task_paths(&self) -> Result<Vec<String>> {
-        let mut paths = vec![self.config.tasks.path.to_string()];
-        if self.config.guard.iter().any(|guard| guard.holds == Some(Holds::Tasks)) {
-            let files = self.note_files()?.into_iter();
-            let others = files.filter(|file| file.holds == Holds::Tasks && file.path != paths[0]);
-            let others: Vec<_> = others.map(|file| file.path).collect();
-            paths.extend(others);
-        }
-        Ok(paths)
     }
 
     /// The list that Task Master is set to.

@@ -76,3 +76,32 @@ fn plan_mode_names_the_draft_from_the_current_folder() {
     let call = r##"{"tool_name":"ExitPlanMode","tool_response":{"plan":"# Bell\n\n1. Cast it"}}"##;
     repo.at("src").scratch_with_input(&["hook", "post-tool"], call).says("--plan ../plan.draft.md");
 }
+
+#[test]
+fn lesson_list_has_the_learnings_that_preflight_finds_in_a_log() {
+    let stories = r#"{"userStories": [{"id": "US-1", "title": "Dial", "passes": false}]}"#;
+    let log = "## 2026-01-01 - US-0\n- Began\n- **Learnings for future iterations:**\n  - Pin the driver in db.rs\n";
+    let repo = guarded(&[("prd.json", stories), ("progress.txt", log)]);
+    repo.scratch(&["preflight", "driver"]).says("Pin the driver");
+    repo.scratch(&["lesson", "list"]).says("Pin the driver").omits("Began");
+}
+
+#[test]
+fn the_journal_keeps_a_new_lesson_of_a_second_file() {
+    let path = ".claude/napkin.md";
+    let repo = guarded(&[
+        ("tasks/lessons.md", "# Lessons\n\n- Cache the fonts in ui.rs\n"),
+        (path, "# Napkin\n\n## Patterns That Work\n- Run make twice\n"),
+    ]);
+    for file in [path, "tasks/lessons.md"] {
+        repo.append(file, format!("- Never reformat {file}\n"));
+    }
+    repo.scratch(&["resume"]).ok();
+    repo.sh("git restore .").ok();
+    repo.scratch(&["resume"]).says("2 lessons");
+    repo.scratch(&["repair"]).ok();
+    for file in [path, "tasks/lessons.md"] {
+        assert_eq!(repo.read(file).matches("Never reformat").count(), 1);
+        assert!(repo.read(file).contains(file));
+    }
+}

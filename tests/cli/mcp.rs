@@ -146,3 +146,12 @@ fn a_finished_list_has_no_open_task() {
     let answer = call(&repo, "task", json!({ "action": "next" })).unwrap();
     assert!(answer.starts_with("No task is open."), "{answer}");
 }
+
+#[test]
+fn recall_names_a_file_that_it_could_not_read() {
+    let repo = planned();
+    repo.write("AGENT_SCRATCHPAD.md", b"\xff\xfe#\0 \0L\0\n\0");
+    for arguments in [json!({ "query": "lock" }), json!({ "paths": ["a.rs"] })] {
+        assert!(call(&repo, "recall", arguments).unwrap().contains("UTF-16"));
+    }
+}

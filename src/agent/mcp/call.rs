@@ -131,17 +131,20 @@ pub fn answer(name: &str, mut arguments: Map<String, Value>) -> Result<String> {
         ToolCall::Recall { query, paths } => match query.filter(is_given) {
             Some(query) => {
                 let notebook = notebook()?;
-                notebook
-                    .search(&query, SEARCH_RESULTS, crate::gist::pages(&notebook.repo)?)?
-                    .to_string()
+                let found =
+                    notebook.search(&query, SEARCH_RESULTS, crate::gist::pages(&notebook.repo)?)?;
+                with_advice(found.to_string(), &found.warnings)
             }
-            None => notebook()?.preflight(&paths.unwrap_or_default())?.to_string(),
+            None => {
+                let checklist = notebook()?.preflight(&paths.unwrap_or_default())?;
+                with_advice(checklist.to_string(), &checklist.warnings)
+            }
         },
     })
 }
 
-fn with_advice(result: String, advice: Option<impl AsRef<str>>) -> String {
-    advice.map_or(result.clone(), |advice| format!("{result}\n{}", advice.as_ref()))
+fn with_advice(result: String, advice: impl IntoIterator<Item: AsRef<str>>) -> String {
+    advice.into_iter().fold(result, |text, line| format!("{text}\n{}", line.as_ref()))
 }
 
 fn task(

@@ -36,13 +36,19 @@ pub fn is_task_list(config: &Config, path: &str) -> bool {
     path == &*config.tasks.path || config.holds(path).contains(&Holds::Tasks)
 }
 
+/// A folder with a file for each decision is left out, since drafts come and go there by their names.
+pub fn is_lesson_file(config: &Config, path: &str) -> bool {
+    let is_named = || config.guard.iter().any(|guard| guard.path.as_str() == path);
+    path == &*config.lessons.path
+        || config.holds(path).contains(&Holds::Lessons)
+            && (config.work_of(path).is_some() || is_named())
+}
+
 /// The items of the file at `path`, if that is the lessons, a task list or an archived copy of them.
 pub fn read(config: &Config, path: &str, bytes: &[u8]) -> Vec<JournalItem> {
     let is_copy_of = |live: &str| is_named_after(path, live) && config.is_archive(path);
     let mut items = Vec::new();
-    let is_of_a_unit =
-        config.work_of(path).is_some() && config.holds(path).contains(&Holds::Lessons);
-    if path == &*config.lessons.path || is_of_a_unit || is_copy_of(&config.lessons.path) {
+    if is_lesson_file(config, path) || is_copy_of(&config.lessons.path) {
         items.extend(in_scratchpad(bytes));
     }
     if is_task_list(config, path) || is_copy_of(&config.tasks.path) {

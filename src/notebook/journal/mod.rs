@@ -23,6 +23,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::Notebook;
+use crate::config::Holds;
 use crate::git::Id;
 use crate::memory::log::Log;
 use crate::memory::text::count;
@@ -41,12 +42,13 @@ fn gained(
 ) -> Result<Vec<JournalEntry>> {
     let config = &notes.config;
     let mut gained = Vec::new();
-    let lists = notes.task_paths()?;
-    let mut paths = vec![&*config.log.path, &config.lessons.path];
-    for list in &lists {
-        paths.extend((!paths.contains(&&**list)).then_some(&**list));
+    let mut paths = vec![config.log.path.to_string()];
+    let lessons = notes.paths_holding(Holds::Lessons, &config.lessons.path)?.into_iter();
+    let lessons = lessons.filter(|path| items::is_lesson_file(config, path));
+    for path in lessons.chain(notes.paths_holding(Holds::Tasks, &config.tasks.path)?) {
+        paths.extend((!paths.contains(&path)).then_some(path));
     }
-    for path in paths {
+    for path in paths.iter().map(String::as_str) {
         // A file that cannot be read is reported elsewhere, and hides none of the others.
         let Ok(Some(new)) = notes.get_former(path) else { continue };
         let mut versions = Vec::new();
@@ -63,8 +65,9 @@ fn gained(
             items::gained(config, path, &new, &versions, origin)
         };
         // Another unit may be the active one when they are missed.
-        if config.work_of(path).is_some() {
-            own.iter_mut().for_each(|entry| entry.file = Some(path.to_owned()));
+        let is_of_a_unit = config.work_of(path).is_some();
+        for entry in own.iter_mut().filter(|entry| is_of_a_unit || entry.path(config) != path) {
+            entry.file = Some(path.to_owned());
         }
         gained.extend(own);
     }
@@ -116,7 +119,7 @@ impl Notebook {
         new: &[u8],
         write: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        if path != &*self.config.lessons.path && !items::is_task_list(&self.config, path) {
+        if !items::is_lesson_file(&self.config, path) && !items::is_task_list(&self.config, path) {
             return write();
         }
         let old = self.read(path)?.unwrap_or_default();
