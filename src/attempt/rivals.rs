@@ -182,8 +182,11 @@ fn take_over(
         let rival = State::of_saved(notes, &saved.former_branch, saved.commit)?;
         if let Some(fork) = rival.fork() {
             let last = notes.at(saved.commit)?;
-            Bequest::of(&rival, fork, last, Heir::Winner)?
-                .hand_over(transaction, &mut inherited)?;
+            Bequest::of(&rival, fork, last, Heir::Winner)?.hand_over(
+                transaction,
+                transaction.notebook,
+                &mut inherited,
+            )?;
         }
         let told =
             State::read(notes.at(saved.commit)?.on_branch(Some(saved.former_branch.clone())))?;

@@ -182,3 +182,21 @@ fn a_story_that_the_abandoned_attempt_deleted_is_open_again() {
     repo.scratch(&["retry", "-m", "Again"]).ok();
     repo.scratch(&["task", "next"]).says("Draw the face");
 }
+
+#[test]
+fn what_the_user_said_follows_to_an_attempt_of_another_unit() {
+    let findings = "# Findings\n\n- Fonts load slowly in ui.rs\n";
+    let repo = guarded(&[
+        (".planning/a/task_plan.md", PLAN),
+        (".planning/a/findings.md", findings),
+        (".planning/a/progress.md", "## 2026-01-01\n- Began\n"),
+        (".planning/b/task_plan.md", PLAN),
+        (".planning/b/findings.md", findings),
+    ]);
+    repo.scratch(&["start", "x", "--plan", ".planning/a/task_plan.md"]).ok();
+    repo.scratch(&["lesson", "add", "--source", "user", "Never touch billing.rs"]).ok();
+    repo.scratch(&["lesson", "add", "--source", "self", "Warm the cache in db.rs"]).ok();
+    repo.scratch(&["abandon", "-m", "Too slow"]).ok();
+    repo.scratch(&["start", "y", "--plan", ".planning/b/task_plan.md"]).ok();
+    repo.scratch(&["resume"]).says("billing.rs").omits("Warm the cache");
+}

@@ -13,7 +13,7 @@ use crate::memory::lessons::{NewLesson, Source};
 use crate::memory::markdown::unmarked;
 use crate::memory::tasks::skeleton;
 use crate::memory::text::{decode, filled_lines, insert_block};
-use crate::notebook::Transaction;
+use crate::notebook::{Notebook, Transaction};
 
 pub(super) fn canon_in(config: &Config, path: &str, text: &[u8]) -> String {
     let is_tasks = matches!(config.guarding(path), Some((Role::Tasks, _)));
@@ -63,11 +63,17 @@ pub(in crate::attempt) fn keep_canon_of_plan(
     attempt: &str,
     plan: &[u8],
 ) -> Result<()> {
-    keep_as_lessons(to, attempt, statements_of(&canon::text(plan, &canon::regions(plan)), &[]))
+    keep_as_lessons(
+        to,
+        to.notebook,
+        attempt,
+        statements_of(&canon::text(plan, &canon::regions(plan)), &[]),
+    )
 }
 
 pub(super) fn keep_as_lessons(
     to: &mut Transaction<'_>,
+    heir: &Notebook,
     attempt: &str,
     lines: Vec<String>,
 ) -> Result<()> {
@@ -75,8 +81,8 @@ pub(super) fn keep_as_lessons(
         return Ok(());
     }
     let kept = lines.iter().map(|line| NewLesson::new(Source::User, mask_text(line)));
-    add_lessons(to, &kept.collect::<Vec<_>>())?;
-    let path = &to.notebook.config.lessons.path;
+    add_lessons(to, heir, &kept.collect::<Vec<_>>())?;
+    let path = &heir.config.lessons.path;
     to.warnings.push(format!(
         "some canon of {attempt} needs a new approval to be canon here, so it is kept in {path} as lessons from the user"
     ));

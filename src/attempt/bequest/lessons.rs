@@ -5,22 +5,26 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{Bequest, BequestVersions, Heir};
-use crate::config::Holds;
+use crate::config::{Config, Holds};
 use crate::guard::secrets::mask_text;
 use crate::memory::lessons::{self, NewLesson, Scratchpad, Source};
 use crate::memory::trackers::is_json;
-use crate::notebook::{Transaction, today};
+use crate::notebook::{Notebook, Transaction, today};
 
 impl Bequest<'_> {
-    /// The lessons that the attempt added to another convention's file, and that `result` lacks.
+    /// The lessons that the attempt added to a file, and that the `heir` will not find in its `result`.
     pub(super) fn lessons_missing_from(
         &self,
+        heir: &Config,
         path: &str,
         versions: &BequestVersions,
         result: &[u8],
     ) -> Vec<NewLesson> {
         let (config, holds) = (&self.tip.config, self.tip.config.holds(path));
-        if config.is_ours(path) || is_json(path) || holds.iter().all(|job| *job == Holds::Rules) {
+        let is_unread = self.heir == Heir::OtherPlan && heir.is_of_other_work(path);
+        let result = if is_unread { &[] } else { result };
+        let is_merged = config.is_ours(path) && !(is_unread && holds == [Holds::Lessons]);
+        if is_merged || is_json(path) || holds.iter().all(|job| *job == Holds::Rules) {
             return Vec::new();
         }
         let read = match holds[..] {
@@ -45,22 +49,30 @@ impl Bequest<'_> {
 }
 
 /// Adds those of `learned` that the scratchpad does not have, and has never closed.
-pub(super) fn add_unknown(to: &mut Transaction<'_>, mut learned: Vec<NewLesson>) -> Result<()> {
+pub(super) fn add_unknown(
+    to: &mut Transaction<'_>,
+    heir: &Notebook,
+    mut learned: Vec<NewLesson>,
+) -> Result<()> {
     if !learned.is_empty() {
-        let old = to.notebook.lesson_file()?;
+        let old = heir.lesson_file()?;
         let pad = Scratchpad::parse(&old);
         let mut known = pad.closed_ids();
         known.extend(pad.all().map(|own| own.id.clone()));
         learned.retain(|lesson| lesson.id().is_some_and(|id| known.insert(id)));
     }
-    if learned.is_empty() { Ok(()) } else { add_lessons(to, &learned) }
+    if learned.is_empty() { Ok(()) } else { add_lessons(to, heir, &learned) }
 }
 
-pub(super) fn add_lessons(to: &mut Transaction<'_>, new: &[NewLesson]) -> Result<()> {
-    let path = to.notebook.config.lessons.path.to_string();
-    if to.notebook.repo.keeper_of(&path)?.is_some() {
+pub(super) fn add_lessons(
+    to: &mut Transaction<'_>,
+    heir: &Notebook,
+    new: &[NewLesson],
+) -> Result<()> {
+    let path = heir.config.lessons.path.to_string();
+    if heir.repo.keeper_of(&path)?.is_some() {
         // A file here would hide the ignored one that the worktrees share.
-        return new.iter().try_for_each(|lesson| to.notebook.add_lesson(lesson).map(drop));
+        return new.iter().try_for_each(|lesson| heir.add_lesson(lesson).map(drop));
     }
     let today = today()?;
     to.update(&path, |old| {

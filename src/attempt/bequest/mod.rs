@@ -24,7 +24,7 @@ use crate::guard::secrets::mask;
 use crate::guard::{Finding, Gate};
 use crate::memory::merge::cleanly;
 use crate::memory::text::same_text;
-use crate::notebook::Transaction;
+use crate::notebook::{Notebook, Transaction};
 use crate::snapshot::{Files, Snapshot};
 pub(super) use canon::keep_canon_of_plan;
 use canon::{canon_in, canon_missing_from, keep_as_lessons};
@@ -115,10 +115,11 @@ impl<'a> Bequest<'a> {
         Self { kept, ..self }
     }
 
-    /// Puts the files, for the transaction's next commit.
+    /// Puts the files, for the transaction's next commit. `heir` has the notes where the next attempt reads them.
     pub(super) fn hand_over(
         &self,
         to: &mut Transaction<'_>,
+        heir: &Notebook,
         inherited: &mut Inherited,
     ) -> Result<()> {
         let config = &self.tip.config;
@@ -130,11 +131,11 @@ impl<'a> Bequest<'a> {
             let is_carried_whole = role == Role::Plan && self.takes_plan_whole(&path);
             if !matches!(role, Role::Archive | Role::Settings) && !is_carried_whole {
                 unplaced.extend(canon_missing_from(config, &path, &versions, &result));
-                learned.extend(self.lessons_missing_from(&path, &versions, &result));
+                learned.extend(self.lessons_missing_from(&heir.config, &path, &versions, &result));
             }
         }
-        lessons::add_unknown(to, learned)?;
-        keep_as_lessons(to, &self.name, unplaced)
+        lessons::add_unknown(to, heir, learned)?;
+        keep_as_lessons(to, heir, &self.name, unplaced)
     }
 
     /// Whether the heir gets the plan at `path` by other means, with all that it says.

@@ -19,7 +19,7 @@ use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::plan::Plan;
 use crate::memory::text::{clip, one_line, same_text};
 use crate::memory::trackers::is_json;
-use crate::notebook::Transaction;
+use crate::notebook::{Notebook, Transaction};
 
 /// An attempt of which all is known but that has changed nothing yet.
 pub struct Opening<'a> {
@@ -80,7 +80,8 @@ impl<'a> Opening<'a> {
         }
         let mut inherited = Inherited::beside_plan(named_plan.clone());
         for bequest in &self.bequests {
-            bequest.hand_over(transaction, &mut inherited)?;
+            let heir = Notebook::open_as(&transaction.notebook.root, &config)?;
+            bequest.hand_over(transaction, &heir, &mut inherited)?;
         }
         let grown = named_plan.map(|path| transaction.notebook.read(&path)).transpose()?.flatten();
         let bytes = grown.as_deref().or(bytes);
