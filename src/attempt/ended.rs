@@ -99,7 +99,7 @@ impl<'a> State<'a> {
     /// An abandoned attempt as its branch last had it.
     pub(super) fn of_saved(notes: &Snapshot<'a>, name: &str, saved: Id) -> Result<Self> {
         let tip = notes.repo.commit(saved)?.parents.first().copied().unwrap_or(saved);
-        Self::read(notes.at(tip)?.on_branch(Some(name.to_owned())))
+        Self::read(notes.of_branch(name, tip)?)
     }
 
     /// The abandoned attempts that the log tells of, newest first.

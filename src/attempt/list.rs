@@ -90,7 +90,7 @@ fn branches<'a>(here: &Snapshot<'a>) -> Result<Vec<(Snapshot<'a>, bool)>> {
         refs.sort_by_key(|(name, _)| name.starts_with(stem));
         for (name, id) in refs {
             if (is_local || name.starts_with(stem)) && seen.insert(name.clone()) {
-                snapshots.push((here.at(id)?.on_branch(Some(name)), is_local));
+                snapshots.push((here.of_branch(&name, id)?, is_local));
             }
         }
     }

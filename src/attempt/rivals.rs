@@ -188,8 +188,7 @@ fn take_over(
                 &mut inherited,
             )?;
         }
-        let told =
-            State::read(notes.at(saved.commit)?.on_branch(Some(saved.former_branch.clone())))?;
+        let told = State::read(notes.of_branch(&saved.former_branch, saved.commit)?)?;
         endings.push(NewEntry::Draft(epitaph(&told, &saved.attempt, reason), None));
     }
     // A finished attempt leaves the log as its base has it.

@@ -14,6 +14,7 @@ use crate::config::{
     Config, Holds, Work, WorkReason, file_name, folder_called, is_under, is_within,
 };
 use crate::error::fail;
+use crate::git::Id;
 use crate::memory::entry::{Event, Field};
 use crate::memory::log::Log;
 use crate::memory::text::{decode, split_mark};
@@ -58,6 +59,13 @@ impl Snapshot<'_> {
             }
             _ => Ok(self),
         }
+    }
+
+    /// The notes of another `branch` at `tip`, under this config. Where each unit has a log, they are
+    /// those of the unit that is active there, since only its log tells of the branch.
+    pub fn of_branch(&self, branch: &str, tip: Id) -> Result<Self> {
+        let notes = self.at(tip)?.on_branch(Some(branch.to_owned()));
+        if self.config.has_per_work(Holds::Log) { notes.for_work(None) } else { Ok(notes) }
     }
 
     fn work_of_plan(&self, plan: &str) -> Option<ChosenWork> {

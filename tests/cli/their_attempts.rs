@@ -200,3 +200,23 @@ fn what_the_user_said_follows_to_an_attempt_of_another_unit() {
     repo.scratch(&["start", "y", "--plan", ".planning/b/task_plan.md"]).ok();
     repo.scratch(&["resume"]).says("billing.rs").omits("Warm the cache");
 }
+
+#[test]
+fn an_attempt_whose_unit_has_its_own_log_is_seen_from_any_other() {
+    let log = "## 2026-01-01\n- Began\n";
+    let repo = guarded(&[
+        (".planning/a/task_plan.md", PLAN),
+        (".planning/a/progress.md", log),
+        (".planning/b/task_plan.md", PLAN),
+        (".planning/b/progress.md", log),
+    ]);
+    repo.scratch(&["start", "x", "--plan", ".planning/a/task_plan.md"]).ok();
+    repo.scratch(&["step", "done", "1", "--evidence", "ran"]).ok();
+    repo.scratch(&["ask", "Which font?"]).ok();
+    commit_all(&repo);
+    repo.sh("git switch -q main && git scratch start y --plan .planning/b/task_plan.md").ok();
+    repo.scratch(&["status"]).says("Which font?").says("1 of 2 steps done");
+    repo.scratch(&["attempt", "list"]).says("1/2");
+    repo.scratch(&["abandon", "x", "-m", "Too slow"]).ok();
+    repo.scratch(&["attempt", "list"]).says("abandoned  1/2");
+}

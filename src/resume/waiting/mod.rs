@@ -125,8 +125,7 @@ pub fn survey(here: &State<'_>, gist: Option<&Overview>) -> Result<CloneSurvey> 
         let place = place_of(&branch);
         // All that the commit which this branch was cut from holds is here too.
         if matches!(place, BranchLocation::Nowhere(_)) && Some(tip) != here.fork() {
-            let state =
-                here.notes.at(tip).and_then(|notes| State::read(notes.on_branch(Some(branch))));
+            let state = here.notes.of_branch(&branch, tip).and_then(State::read);
             survey.look_at(state.as_ref(), place, &place_of);
         }
     }
