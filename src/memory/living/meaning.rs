@@ -15,6 +15,8 @@ use crate::memory::outline::BOLD_LEVEL;
 
 /// A file says how it is kept within this many statements.
 const TOP: usize = 12;
+/// A cross before these words forbids something, and marks no open work.
+const PROHIBITION: Names = Names("do not|don t|dont|never|avoid");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
@@ -192,7 +194,8 @@ fn state_of_item(statement: &Statement<'_>) -> Option<ItemState> {
     match statement.form {
         StatementForm::Item(Some(mark)) => Some(ItemState::of_box(mark)),
         StatementForm::Item(None) => {
-            ItemState::shown_in(&statement.text[..statement.text.len().min(8)])
+            let state = ItemState::shown_in(&statement.text[..statement.text.len().min(8)]);
+            state.filter(|state| *state == ItemState::Done || !PROHIBITION.start(statement.text))
         }
         _ => None,
     }

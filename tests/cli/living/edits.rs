@@ -423,3 +423,16 @@ fn a_template_whose_blanks_open_their_lines_may_be_filled() {
     let old = ["First", "Second", "Third"].map(blank).concat();
     check("todo.md", &old, &["- [ ] Cut brass\n- [ ] Cast a bell\n".into()], &[]);
 }
+
+#[test]
+fn a_cross_before_a_prohibition_marks_no_open_work() {
+    let rest =
+        "# Oven\n\nThe oven has a dial on its front, a bell on its top and a door of glass.\n";
+    for (items, code) in [("Do NOT guess|Never skip tests", 0), ("Draw the hands|Paint it", 1)] {
+        let list: String = items.split('|').map(|item| format!("- ❌ {item}\n")).collect();
+        let text = format!("{rest}\n{list}\nIt is white.\n");
+        let repo = crate::second_week::guarded(&[(".ralph/PROMPT.md", &text)]);
+        repo.edit(".ralph/PROMPT.md", &list, "");
+        repo.commit("Shorten").exits(code);
+    }
+}

@@ -124,3 +124,18 @@ fn repair_names_a_file_that_was_taken_out_of_git_and_leaves_it_out() {
     repo.scratch(&["repair"]).refused().says("progress.md").says("approve --rewrite");
     repo.sh("git ls-files").omits("progress.md");
 }
+
+#[test]
+fn a_note_may_go_if_its_template_or_a_finished_note_has_all_of_it() {
+    let plan = "# Bell\n\n## Progress\n- [ ] Cast the bell in bronze\n- [ ] Hang it in the tower\n";
+    let path = ".agent/plans/bell.md";
+    for (copy, text, is_allowed) in [
+        (".agent/done/2026-01-29-chime.md", plan, true),
+        (".agent/done/2026-01-29-chime.md", &plan.replace("bronze", "steel"), false),
+        ("templates/bell-template.md", plan, true),
+        (".agent/plans/chime.md", plan, false),
+    ] {
+        let repo = crate::second_week::guarded(&[(path, plan), (copy, text)]);
+        repo.sh(&format!("git rm -q {path} && git commit -qm Tidy")).exits(i32::from(!is_allowed));
+    }
+}

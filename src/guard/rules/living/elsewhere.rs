@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::config::{file_name, is_named_after, is_under, is_within};
+use crate::config::{file_name, folder_of, is_named_after, is_under, is_within};
 use crate::git::Select;
 use crate::guard::rules::archive::ArchiveScope;
 use crate::guard::rules::{Case, File};
@@ -19,6 +19,9 @@ const NOTE_EXTENSIONS: [&str; 9] =
 
 /// Words in the path of a file that keeps the past.
 const PAST: Names = Names("archiv*|history|milestones|completed");
+
+/// Folders in which a finished note may get a new name.
+const PUT_ASIDE: Names = Names("archiv*|done|completed");
 
 /// How much of a huge commit is searched. Files that are named like a guarded one come first.
 const SEARCHED_BYTES: usize = 64 << 20;
@@ -54,8 +57,8 @@ pub fn moved_text(case: &Case<'_>) -> Result<Pool> {
     Ok(pool)
 }
 
-/// The text that was put aside under the name of `path` before this change: all that an archive has,
-/// and other copies of most of `old`. A working file of another unit is no copy, however alike it is.
+/// The text that was put aside before this change: all that an archive has under the name of `path`,
+/// other copies of most of `old`, and a finished note or a template with all of it. A working file of another unit is no copy, however alike it is.
 pub fn copies(case: &Case<'_>, path: &str, old: &Statements<'_>) -> Result<Pool> {
     let files = case.change.new.written_since(None)?;
     let name = file_name(path);
@@ -67,13 +70,30 @@ pub fn copies(case: &Case<'_>, path: &str, old: &Statements<'_>) -> Result<Pool>
     };
     let is_namesake =
         |other: &str| file_name(other).ends_with(name) && case.config.guarding(other).is_none();
-    let file = &|other: &str| other != path && (is_archive(other) || is_namesake(other));
+    let is_put_aside = |other: &str| {
+        other.split('/').next() == path.split('/').next()
+            && PUT_ASIDE.occur_in(folder_of(other).as_bytes())
+            && case.config.is_note(other)
+            && case.config.holds(other).is_empty()
+    };
+    let is_template = |other: &str| {
+        is_named_after(other, path) && Names("template").occur_in(file_name(other).as_bytes())
+    };
+    let file = &|other: &str| {
+        other != path
+            && (is_archive(other)
+                || is_namesake(other)
+                || is_put_aside(other)
+                || is_template(other))
+    };
     let mut pool = Pool::default();
     for other in files.list(Select { file, ..Select::ALL })? {
         let Ok(Some(bytes)) = files.get(&other) else { continue };
         let text = as_text(&other, &bytes);
         let copy = Statements::read(&text);
-        let is_copy = old.size_of(old.shared_with(&copy)) * 5 >= old.size_of(0..old.all.len()) * 4;
+        let (shared, whole) = (old.size_of(old.shared_with(&copy)), old.size_of(0..old.all.len()));
+        // Much of a note may be the words of its template, or of the last note of its kind.
+        let is_copy = if is_namesake(&other) { shared * 5 >= whole * 4 } else { shared == whole };
         if is_copy || is_archive(&other) && !case.config.holds(path).is_empty() {
             pool.add_copy(&copy);
         }
