@@ -277,3 +277,22 @@ fn a_telling_name_in_a_hidden_folder_needs_no_capitals() {
         assert_eq!(found.contains(&format!("{path}: state")), is_found, "{path}");
     }
 }
+
+#[test]
+fn notes_are_found_beside_those_of_a_layout() {
+    let task = "---\nid: task-1\nstatus: To Do\ncreated_date: '2026-01-02'\n---\n";
+    for (first, text, other, holds) in [
+        ("ralph/IMPLEMENTATION_PLAN.md", OPEN, "ralph/PRD.md", "goal"),
+        (".ralph/fix_plan.md", OPEN, ".ralph/AGENTS.md", "rules"),
+        ("docs/tasks/task-1 - Dial.md", task, "docs/decisions/decision-1 - SVG.md", "lessons"),
+        ("AGENTS.md", "Keep docs/BOARD.md up.\n", "docs/BOARD.md", "state"),
+    ] {
+        let repo = Sandbox::repo();
+        commit_file(&repo, other, "# Oven\n\nIt rings at zero.\n");
+        let found = || notes(&repo.scratch(&["init", "--dry-run", "--json"]).json());
+        let expected = format!("{other}: {holds}");
+        assert!(!found().contains(&expected), "{other} alone");
+        commit_file(&repo, first, text);
+        assert!(found().contains(&expected), "{other}");
+    }
+}

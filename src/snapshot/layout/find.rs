@@ -192,8 +192,10 @@ impl Snapshot<'_> {
         for ((_, base, layout), mut matches) in groups {
             let layout = &LAYOUTS[layout];
             claims.remove_taken(layout, base, &mut matches);
-            let is_beside =
-                |place: &Place| !place.is_default && (place.base == base || is_near_the_top(base));
+            let is_beside = |place: &Place| {
+                let is_there = place.base == base || folder_of(place.path.as_str()) == base;
+                !place.is_default && (is_there || is_near_the_top(base))
+            };
             let is_in_use = match layout.is_companion {
                 true => places.iter().any(is_beside),
                 false => self.is_in_use(layout, base, &matches, instructions.as_deref()),
