@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Record;
 use super::replay::{add_from_log, events, play};
 use super::step_finder::StepFinder;
-use crate::config::{Config, FixedText, Holds, beside, file_name};
+use crate::config::{Config, FixedText, Holds, NoteFile, beside, file_name, folder_of};
 use crate::git::Blob;
 use crate::memory::items::{WorkItem, is_untouched};
 use crate::memory::label::{ItemState, Names};
@@ -80,8 +80,8 @@ impl ActivePlan {
         Ok(())
     }
 
-    /// Takes away the steps that are not an attempt's work: those of a list that has stories, and the phases of
-    /// spec-kit's template, which lead to the unit's task list. The archive has no copy of that, once it `is_finished`.
+    /// Takes away the steps that are not an attempt's work: those of a list that has stories, and the parts of a
+    /// design that leads to the unit's task list. The archive has no copy of that, once it `is_finished`.
     pub(super) fn settle_for_attempt(
         &mut self,
         notes: &Snapshot<'_>,
@@ -92,14 +92,25 @@ impl ActivePlan {
         let is_research = |step: &WorkItem| step.id == "0" && RESEARCH.start(step.title.as_bytes());
         let is_planning = tasks.path.is_per_work()
             && file_name(&plan.path) == file_name(&self.path)
-            && steps.first().is_some_and(is_research)
             && is_untouched(steps)
+            && (steps.first().is_some_and(is_research) || self.is_design(notes)?)
             && (is_finished || notes.get(&beside(&self.path, &tasks.path))?.is_some());
         self.stories = stories(config, &self.path, &self.bytes, steps);
         if is_planning || self.stories.is_some() {
             (self.plan.steps, self.plan.can_tick) = Default::default();
         }
         Ok(())
+    }
+
+    /// Whether it has no boxes, and stands beside a specification as in Kiro and OpenSpec.
+    fn is_design(&self, notes: &Snapshot<'_>) -> Result<bool> {
+        if !self.is_living || self.plan.steps.is_empty() || self.plan.can_tick.contains(&true) {
+            return Ok(false);
+        }
+        let is_spec = |note: &NoteFile| {
+            note.holds == Holds::Goal && folder_of(&note.path) == folder_of(&self.path)
+        };
+        Ok(notes.note_files()?.iter().any(is_spec))
     }
 
     /// Its stories, or else its steps.
@@ -114,15 +125,9 @@ impl ActivePlan {
     }
 }
 
-/// The tasks of a plan that is JSON, or is the repository's task list and has some outside its `steps`.
-pub(super) fn stories(
-    config: &Config,
-    path: &str,
-    bytes: &[u8],
-    steps: &[WorkItem],
-) -> Option<Vec<WorkItem>> {
-    let is_list = config.holds(path).contains(&Holds::Tasks) && config.work_of(path).is_none();
-    if !is_json(path) && !is_list {
+/// The tasks of a plan that is JSON, or is a task list and has some outside its `steps`. In a unit of work, that has to be all.
+fn stories(config: &Config, path: &str, bytes: &[u8], steps: &[WorkItem]) -> Option<Vec<WorkItem>> {
+    if !is_json(path) && !config.holds(path).contains(&Holds::Tasks) {
         return None;
     }
     let tasks = TaskList::parse(path, bytes, None).unwrap_or_default().tasks;
@@ -130,7 +135,9 @@ pub(super) fn stories(
         let above = steps[..steps.partition_point(|step| step.line <= task.line)].last();
         above.is_some_and(|step| task.line < step.line + step.text.lines().count())
     };
-    (is_json(path) || !tasks.iter().all(is_in_a_step)).then_some(tasks)
+    let outside = tasks.iter().filter(|task| !is_in_a_step(task)).count();
+    let needed = if config.work_of(path).is_some() { tasks.len().max(1) } else { 1 };
+    (is_json(path) || outside >= needed).then_some(tasks)
 }
 
 /// The last plan is kept, since a loop reads the same one several times a turn.

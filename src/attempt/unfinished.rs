@@ -16,7 +16,7 @@ use crate::memory::trackers::{Tracker, with_passes};
 use crate::snapshot::{Files, Snapshot, TaskList};
 
 /// The file at `path` with each item open again that is done in `text` and was not in `before`.
-/// An item that was dropped or blocked stays so. With a reason, each gets a note. `None` if only
+/// An item that was dropped or blocked stays so. With a reason, each gets a note, and so does one with evidence. `None` if only
 /// another program may open them, or if the file cannot be read.
 pub(super) fn reopened(
     path: &str,
@@ -34,6 +34,8 @@ pub(super) fn reopened(
         text = match list.tracker {
             None => {
                 let queue = Queue::parse(&text);
+                let why = why
+                    .or(task.evidence.as_ref().map(|_| "the code of that evidence was abandoned"));
                 queue.with(
                     queue.find(&task.id)?,
                     ItemState::Open,

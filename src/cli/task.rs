@@ -300,7 +300,7 @@ fn archive(json: bool) -> Result<()> {
     if archived.lines > tasks.max_lines {
         out::warn(format!(
             "{} still has {} lines, over its max_lines of {}",
-            tasks.path, archived.lines, tasks.max_lines
+            archived.path, archived.lines, tasks.max_lines
         ));
     }
     if json {
@@ -308,7 +308,7 @@ fn archive(json: bool) -> Result<()> {
     }
     out::say(format!(
         "Archived {} as {}; it keeps {} of {}",
-        tasks.path,
+        archived.path,
         archived.archive,
         count(archived.left, "task"),
         archived.left + archived.finished

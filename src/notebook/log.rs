@@ -13,10 +13,19 @@ use crate::guard::secrets;
 use crate::memory::canon;
 use crate::memory::cut::touches;
 use crate::memory::entry::{Draft, Entry};
-use crate::memory::log::{EMPTY_LOG, Log, Order, is_dated_or_numbered, is_ours, running};
+use crate::memory::label::Names;
+use crate::memory::log::{
+    EMPTY_LOG, Log, Order, is_dated_or_numbered, is_ours, running, session_of_title,
+};
 use crate::memory::passage::Topic;
 use crate::memory::tally::Tally;
 use crate::memory::text::reject_utf16;
+
+/// More sections of a working file that describe the project, and tell of no session.
+const REFERENCE: Names = Names(
+    "tech stack|technology stack|project structure|file structure|technical debt|deployment|deployment status|\
+     timeline|implementation timeline|roadmap|milestones|todo|backlog|setup|commands|key files",
+);
 
 /// `draft` as an entry of `log`, unless it holds a secret.
 pub fn entry_for(
@@ -144,7 +153,9 @@ fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
     }
     let is_section = |entry: &Entry<'_>| {
         frame.contains(&entry.start)
-            || !is_dated_or_numbered(entry) && Topic::of(entry.heading).is_some()
+            || !is_dated_or_numbered(entry)
+                && session_of_title(entry.heading).is_none()
+                && (Topic::of(entry.heading).is_some() || REFERENCE.name(entry.heading))
     };
     let (sections, mut sessions): (Vec<_>, Vec<_>) = entries.iter().copied().partition(is_section);
     let uses: Tally<_> = sections.iter().map(|section| section.heading).collect();

@@ -15,6 +15,8 @@ use crate::memory::trackers::{Tracker, TrackerChange, is_json, read_json, with_p
 
 #[derive(Debug, Serialize)]
 pub struct ArchivedTasks {
+    #[serde(skip)]
+    pub path: String,
     /// Where the whole of the old file is now.
     pub archive: String,
     pub finished: usize,
@@ -45,7 +47,7 @@ fn how_to_add(tracker: Tracker) -> String {
 
 impl Notebook {
     /// The path of the task file, if that is Markdown which commands may change. `advice` is for another program's list.
-    fn own_task_path(&self, advice: fn(Tracker) -> String) -> Result<&str> {
+    fn own_task_path(&self, advice: fn(Tracker) -> String) -> Result<String> {
         let path = &self.config.tasks.path;
         if path.is_per_work() {
             refuse!("there is no unit of work yet for {path}"; "create its folder and file first");
@@ -56,13 +58,17 @@ impl Notebook {
             return Err(refuse_with(&list.path, advice(tracker)));
         }
         if is_json(path) {
+            // The work may have left a tracker behind for a list in Markdown.
+            if let Some(list) = list.filter(|list| !is_json(&list.path)) {
+                return Ok(list.path.clone());
+            }
             let problem = lists.iter().find_map(|list| list.problem.clone());
             refuse!(
                 "{}",
                 problem.unwrap_or(format!("{path} is JSON, so Markdown is not written to it"))
             );
         }
-        Ok(path)
+        Ok(path.to_string())
     }
 
     /// `bytes` as the list at `path`, with the parts that `resume` sees in it.
@@ -74,7 +80,7 @@ impl Notebook {
         require_text("the goal", goal, "say what the work is for")?;
         let text = skeleton(goal, never, exit);
         refuse_in("the task file", &text)?;
-        let (writer, path) = (self.lock()?, self.own_task_path(how_to_add)?);
+        let (writer, path) = (self.lock()?, &self.own_task_path(how_to_add)?);
         if !self.read(path)?.unwrap_or_default().trim_ascii().is_empty() {
             refuse!(
                 "{path} exists and was left as it is"; "add to it with `git scratch task add TEXT`"
@@ -89,7 +95,7 @@ impl Notebook {
         for text in new.phase.iter().chain(&new.exit) {
             refuse_in("the task", text)?;
         }
-        let (writer, path) = (self.lock()?, self.own_task_path(how_to_add)?);
+        let (writer, path) = (self.lock()?, &self.own_task_path(how_to_add)?);
         let old = self.read(path)?.unwrap_or_else(|| b"# Tasks\n".to_vec());
         let (bytes, id) = self.queue(path, &old).with_task(new, &self.retired_ids(path)?)?;
         let task = self.queue(path, &bytes).find(&id).ok().cloned();
@@ -174,7 +180,7 @@ impl Notebook {
     /// Copies the file to the archive, and leaves canon and the unfinished work in its place.
     pub fn archive_tasks(&self) -> Result<ArchivedTasks> {
         let advice = |_| "its finished tasks may stay, since `resume` passes over them".to_owned();
-        let (writer, path) = (self.lock()?, self.own_task_path(advice)?);
+        let (writer, path) = (self.lock()?, &self.own_task_path(advice)?);
         let old = self.read(path)?.with_context(|| format!("there is no {path} to archive"))?;
         let queue = self.queue(path, &old);
         let bytes = queue.unfinished()?;
@@ -185,6 +191,7 @@ impl Notebook {
         let rest = self.queue(path, &bytes).tasks;
         let left = rest.len();
         Ok(ArchivedTasks {
+            path: path.clone(),
             archive,
             finished: queue.tasks.len().saturating_sub(left),
             left,

@@ -171,10 +171,12 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     {
         return vec![(goal.clone(), goal)];
     }
-    // What a rule book requires is no summary of the work.
+    // What a rule book requires is no summary of the work. Nor is a part such as "Tech stack", beside a goal.
     let summaries = document.on(Topic::Summary);
     let summaries = summaries.filter(|passage| {
-        !(note.holds(Holds::Rules) && Names("requirements").name(passage.heading.as_bytes()))
+        let is_a_part = !passage.is_named && stated.is_some();
+        !is_a_part
+            && !(note.holds(Holds::Rules) && Names("requirements").name(passage.heading.as_bytes()))
     });
     let summary =
         summaries.map(|passage| &passage.text).min_by_key(|text| !is_telling(text)).cloned();

@@ -14,14 +14,17 @@ use crate::memory::canon;
 use crate::memory::date::Stamp;
 use crate::memory::entry::{Entry, Event, Field};
 use crate::memory::items::WorkItem;
+use crate::memory::label::{Names, numbers_in};
 use crate::memory::log::EMPTY_LOG;
-use crate::memory::passage::{filled, without_empty_sections};
+use crate::memory::passage::{filled, starts_step_or_entry, without_empty_sections};
 use crate::memory::text::{decode, filled_lines, lines, same_text};
 
 /// About this many lines of entries are shown, unless all is asked for. A long entry counts as a
 /// quarter of them, so that it hides no other.
 const LINES: usize = 50;
 const EXCERPT_BYTES: usize = 1200;
+/// Words in the heading of an undated section that is newer than the dated ones.
+const PRESENT: Names = Names("unreleased|current|latest|recent*|today|now|next|status");
 
 pub(super) fn gather(
     state: &State<'_>,
@@ -79,12 +82,19 @@ fn with_present_id(text: String, record: &Record, task: Option<&WorkItem>) -> St
     }
 }
 
-/// The entry that was read as the oldest, unless its date shows that it is. Sessions guess
-/// differently at which end another convention's log grows.
+/// The entry that was read as the oldest, unless its date or its number shows that it is, or it is a section
+/// above the dated entries. Sessions guess differently at which end another convention's log grows.
 fn other_end(records: &[Record]) -> Option<&Record> {
-    let (first, last) = records.first().zip(records.last())?;
-    let time = |record: &Record| record.entry().time().map(Stamp::instant);
-    time(first).zip(time(last)).is_none_or(|(first, last)| first >= last).then_some(first)
+    let (first, last) = (records.first()?.entry(), records.last()?.entry());
+    let may_be_newer = match [first, last].map(|entry| entry.time().map(Stamp::instant)) {
+        [Some(one), Some(other)] if one != other => one > other,
+        [None, Some(_)] => PRESENT.occur_in(first.heading) || starts_step_or_entry(first.heading),
+        _ => {
+            numbers_in(first.heading) >= numbers_in(last.heading)
+                || numbers_in(first.heading).is_empty()
+        }
+    };
+    records.first().filter(|_| may_be_newer)
 }
 
 /// A log without entries is read as `tail` reads it.

@@ -14,9 +14,9 @@ const FILES: usize = 3;
 /// Sections of a task file that are about all its tasks.
 const REMARKS: Names =
     Names("notes|note|instructions|important|important notes|reminders|注意事项|备注");
-/// The sections that spec-kit writes alike into every feature.
+/// The sections that spec-kit writes alike into every feature, and GSD's timings.
 const BOILERPLATE: Names = Names(
-    "documentation this feature|format id p story description|parallel team strategy|incremental delivery",
+    "documentation this feature|format id p story description|parallel team strategy|incremental delivery|performance metrics",
 );
 /// Of the other prose in a task file, so many passages from its end are background.
 const LAST_PASSAGES: usize = 3;
@@ -50,6 +50,7 @@ pub(super) fn gather_state(notes: &[NoteDocument], prelude: &mut Prelude) {
             // A working file grows at its end, so its last word on the state is the newest.
             passages.rotate_left(last);
         }
+        passages.retain(|passage| !names_blank_form(passage.heading.as_bytes()));
         let place = passages.len().min(2);
         passages.splice(place..place, document.on(Topic::Next));
         let section = note.section((SectionKind::State, "State"), passages, &mut prelude.said);

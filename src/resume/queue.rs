@@ -9,7 +9,7 @@ use super::{Block, Prelude, Section, SectionKind, bullet, full_command, show_com
 use crate::attempt::State;
 use crate::git::Blob;
 use crate::guard::secrets::clip_masked;
-use crate::memory::items::{ItemKind, WorkItem};
+use crate::memory::items::{ItemKind, WorkItem, is_closed_in_parts};
 use crate::memory::label::ItemState;
 use crate::memory::passage::filled;
 use crate::memory::tasks::Queue;
@@ -53,10 +53,13 @@ pub(super) fn gather(state: &State<'_>, prelude: &mut Prelude) -> Result<()> {
     });
     let mut blocks = Vec::new();
     let mut phase_above = None;
+    let in_parts = tasks.iter().zip(is_closed_in_parts(tasks));
+    let in_parts: HashSet<_> = in_parts.filter(|(_, is)| *is).map(|(task, _)| &task.id).collect();
     for task in &left {
         prelude.said.note_lines(&task.text);
         let mut block =
             block(task, committed.as_ref().is_none_or(|texts| texts.contains(&task.text)));
+        block.text.extend(in_parts.contains(&task.id).then_some(" [its parts are closed]"));
         let own = task.phase.as_deref().filter(|_| is_markdown);
         if own != phase_above {
             let mut heading = clip_masked(own.unwrap_or("In no phase"), EXCERPT_BYTES / 3);

@@ -92,10 +92,9 @@ pub(super) fn has_own_steps(state: &State<'_>, path: &str) -> bool {
     let is_design = |plan: &ActivePlan| {
         plan.path == path && is_untouched(&plan.plan.steps) && !plan.plan.can_tick.contains(&true)
     };
-    let awaits_list = folder_of(path) == folder_of(&config.tasks.path)
-        && state.task_lists().iter().all(|list| list.path != *config.tasks.path)
+    let leads_to_list = folder_of(path) == folder_of(&config.tasks.path)
         && state.plan.as_ref().is_some_and(is_design);
-    !awaits_list && list.is_none_or(|list| config.work_of(&list.path) != Some(unit))
+    !leads_to_list && list.is_none_or(|list| config.work_of(&list.path) != Some(unit))
 }
 
 /// The list that tells what the work is about. That is the one with work left, unless the work has moved

@@ -109,9 +109,12 @@ pub(super) fn sections(changes: &[NewLines], prelude: &str, budget: Option<usize
         if beyond > 0 {
             missing.drain(FIRST_LINES..FIRST_LINES + beyond);
         }
-        let texts = missing.iter().map(|line| clip(line, length));
-        let blocks =
-            texts.map(|text| Block::new(&text, ProgressData::Written { path, text: &text }));
+        let mut blocks = Vec::new();
+        for (at, line) in missing.iter().enumerate() {
+            let text = &clip(line, length);
+            let gap = if beyond > 0 && at == FIRST_LINES { "…\n" } else { "" };
+            blocks.push(Block::new(format!("{gap}{text}"), ProgressData::Written { path, text }));
+        }
         let title = format!("Also written last ({path})");
         let section = Section::new(SectionKind::Progress, title, "line", command, blocks);
         sections.extend((!missing.is_empty()).then(|| Section { beyond, ..section.all_pinned() }));

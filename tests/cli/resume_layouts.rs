@@ -138,7 +138,7 @@ fn a_boilerplate_title_is_no_goal() {
 #[test]
 fn a_state_file_is_read_from_its_top() {
     let state = format!(
-        "# Project State\n\n## Current Position\nPhase: 3 of 4 (Bell)\n\n## Performance Metrics\n{}",
+        "# Project State\n\n## Current Position\nPhase: 3 of 4 (Bell)\n\n## Timings\n{}",
         "- Plan 1: 1 min\n".repeat(60)
     );
     let repo =
@@ -373,7 +373,16 @@ fn a_plan_that_is_never_ticked_says_what_is_next_only_until_code_follows() {
 #[test]
 fn a_log_whose_dates_do_not_tell_its_order_is_shown_from_both_ends() {
     let entry = |n| format!("## 2026-02-01 - US-{n}\n- fact {n}.\n{}---\n", "- more\n".repeat(20));
-    let log = format!("# Ralph Progress Log\n{}", (1..=20).map(entry).collect::<String>());
-    let repo = committed(&[("prd.json", "{ \"userStories\": [] }"), ("progress.txt", &log)]);
-    repo.resume().says("fact 20.").says("fact 1.").omits("fact 9.");
+    let below: String = (2..=20).map(entry).collect();
+    for (top, is_shown) in [
+        (entry(21), true),
+        (entry(1), false),
+        ("## Unreleased\n- a fact.\n".into(), true),
+        ("## Setup\n- a fact.\n".into(), false),
+    ] {
+        let log = format!("# Ralph Progress Log\n{top}{below}");
+        let repo = committed(&[("prd.json", "{ \"userStories\": [] }"), ("progress.txt", &log)]);
+        let prelude = repo.resume().says("fact 20.").omits("fact 9.").text();
+        assert_eq!(prelude.contains("from the other end"), is_shown, "{top}");
+    }
 }

@@ -69,3 +69,25 @@ fn substeps_are_listed_under_their_task() {
     let list = "# Todo\n### Task 1: Parser\n#### Substeps:\n- [ ] Write it\n";
     with_notes(&[("TODO.md", list)]).scratch(&["task", "list"]).says("Task 1: Parser");
 }
+
+#[test]
+fn a_part_of_the_context_is_no_goal() {
+    let project = "# Project Context\n\n## Purpose\nA timer.\n\n## Tech Stack\n- Rust\n";
+    let repo = with_notes(&[("openspec/project.md", project)]);
+    repo.scratch(&["resume"]).says("# Goal\nA timer.\n\n# ");
+}
+
+#[test]
+fn a_struck_heading_is_not_next_and_a_blank_form_is_not_quoted() {
+    let state = "# Handoff\n\n## Next Steps\n### ~~Phase 2: Bell~~ ✅ COMPLETE\n\n## Template\n\n\
+        ### YYYY-MM-DD\n- Task: what was done\n\n### 2026-03-14\n- Task: drew the dial\n";
+    let prelude = with_notes(&[("HANDOFF.md", state)]).scratch(&["resume"]);
+    prelude.says("do not say what is next").says("## 2026-03-14").omits("YYYY");
+}
+
+#[test]
+fn a_whole_says_so_if_its_parts_are_closed() {
+    let list = "- [ ] 1. Dial\n  - [x] 1.1 Face\n- [ ] 2. Bell\n  - [ ] 2.1 Sound\n";
+    let repo = with_notes(&[(".kiro/specs/a/tasks.md", list)]);
+    repo.scratch(&["resume"]).says("Dial [its parts are closed]").omits("Bell [");
+}

@@ -220,3 +220,48 @@ fn an_attempt_whose_unit_has_its_own_log_is_seen_from_any_other() {
     repo.scratch(&["abandon", "x", "-m", "Too slow"]).ok();
     repo.scratch(&["attempt", "list"]).says("abandoned  1/2");
 }
+
+const CHANGE: [(&str, &str); 3] = [
+    ("openspec/changes/bell/proposal.md", "# Add a bell\n\n## Why\nNobody hears the timer.\n"),
+    ("openspec/changes/bell/design.md", "# Design\n\n## Migration Plan\n\n1. Add it\n2. Use it\n"),
+    ("openspec/changes/bell/tasks.md", "## 1. Bell\n\n- [ ] 1.1 Pick a sound\n"),
+];
+
+#[test]
+fn an_attempt_follows_the_tasks_and_not_the_lists_of_their_design() {
+    let repo = guarded(&CHANGE);
+    repo.scratch(&["start"]).says("-bell from main").omits("2 steps");
+    repo.scratch(&["resume"]).says("# Next: task 1.1");
+    let agent = "git scratch task done 1.1 --evidence rang";
+    repo.scratch(&["run", "--commit", "--", "sh", "-c", agent]).ok().says("task 1.1");
+    repo.scratch(&["finish"]).ok();
+
+    let with_boxes = "# Design\n\n- [ ] Add it\n- [ ] Use it\n";
+    let repo = guarded(&[CHANGE[0], (CHANGE[1].0, with_boxes), CHANGE[2]]);
+    repo.scratch(&["start"]).says("2 steps");
+}
+
+#[test]
+fn a_design_has_no_steps_once_its_tasks_are_archived() {
+    let repo = guarded(&CHANGE);
+    repo.sh("git scratch task done 1.1 --evidence rang && git scratch task archive").ok();
+    commit_all(&repo);
+    repo.scratch(&["resume"]).omits("# Next: step");
+}
+
+#[test]
+fn the_evidence_of_abandoned_code_is_marked_as_such() {
+    let repo = guarded(&CHANGE);
+    repo.sh("git scratch start && git scratch task done 1.1 -- echo passed").ok();
+    commit_all(&repo);
+    repo.scratch(&["retry", "-m", "Again"]).ok();
+    repo.scratch(&["resume"]).says("reopened: the code of that evidence was abandoned");
+}
+
+#[test]
+fn start_warns_where_finish_could_not_archive() {
+    for (ignored, warns) in [("archive/\n", true), ("target/\n", false)] {
+        let repo = guarded(&[(".gitignore", ignored), ("plan.md", PLAN)]);
+        assert_eq!(repo.scratch(&["start"]).ok().stderr.contains("git ignores"), warns);
+    }
+}

@@ -152,3 +152,48 @@ fn a_list_of_lessons_stays_one_beside_a_heading_such_as_why() {
     let text = "# Lessons\n\n## Database\n- Vacuum after a load\n- Pin the driver\n\n### Why\n- It broke twice\n";
     assert_eq!(guarded(&[(LESSONS, text)]).scratch(&["lesson", "list"]).text().lines().count(), 3);
 }
+
+#[test]
+fn rotating_keeps_what_describes_the_project_and_moves_a_session_with_its_title() {
+    let session = |n| {
+        format!(
+            "# Summary (Session {n})\n\n## Done\n- Part {n}\n\n## Next Steps\n- Part {}\n\n",
+            n + 1
+        )
+    };
+    let repo = guarded(&[("claude-progress.txt", &[1, 2, 3].map(session).concat())]);
+    repo.scratch(&["resume"]).omits("# State");
+    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
+    assert_eq!(repo.read("claude-progress.txt"), session(3));
+
+    let log = "# Progress\n\n## 2026-03-01\n- Parser\n\n## Tech Stack\n- Rust\n\n## 2026-03-02\n- Printer\n";
+    let repo = guarded(&[("PROGRESS.md", log)]);
+    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
+    assert_eq!(repo.read("PROGRESS.md"), log.replace("## 2026-03-01\n- Parser\n\n", ""));
+}
+
+#[test]
+fn preflight_finds_the_learnings_of_a_rotated_entry() {
+    let log = "## 2026-01-10 - US-1\n- **Learnings:**\n  - Run make gears first\n\n## 2026-01-11 - US-2\n- Hands\n";
+    let repo = guarded(&[("progress.txt", log)]);
+    repo.scratch(&["log", "rotate", "--keep", "1"]).ok();
+    repo.scratch(&["preflight", "gears"]).says("Run make gears first");
+}
+
+#[test]
+fn a_wrapped_lesson_is_struck_to_the_end_of_its_sentence() {
+    let text = "Wind the spring by hand, and never with the\n  winder, which strips the gears.";
+    for end in ["\n", "\r\n"] {
+        let file =
+            |lesson: &str| format!("# Lessons\n\n- {lesson}\n  See gears.md\n").replace('\n', end);
+        let repo = guarded(&[(LESSONS, &file(text))]);
+        let id = repo.scratch(&["lesson", "list"]).text()[..7].to_owned();
+        repo.with_env("GIT_SCRATCH_NOW", "2026-05-15T14:02:31Z")
+            .scratch(&["lesson", "retire", &id, "-m", "new winder"])
+            .says(&id);
+        assert_eq!(
+            repo.read(LESSONS),
+            file(&format!("~~{text}~~ (retired 2026-05-15: new winder)"))
+        );
+    }
+}

@@ -420,3 +420,29 @@ fn a_status_is_written_in_the_words_of_the_other_steps() {
     repo.scratch(&["step", "done", "2", "--evidence", "tried"]).ok();
     assert_eq!(repo.read("task_plan.md"), plan("已完成"));
 }
+
+#[test]
+fn a_new_task_goes_to_the_open_section_with_an_id_like_the_others() {
+    let repo =
+        with_notes(&[("TODO.md", "## Planned\n\n## Completed\n- [x] [T001] Draw the dial\n")]);
+    repo.scratch(&["task", "add", "Ring"]).ok();
+    assert_eq!(
+        repo.read("TODO.md"),
+        "## Planned\n\n- [ ] [T002] Ring\n\n## Completed\n- [x] [T001] Draw the dial\n"
+    );
+}
+
+#[test]
+fn a_new_task_goes_to_the_list_for_which_a_tracker_was_left() {
+    let (issue, list) = (r#"{"id":"t-1","title":"Draw","status":"open"}"#, "specs/001-a/tasks.md");
+    let repo = guarded(&[(".beads/issues.jsonl", issue), (list, "- [x] T001 Pick\n")]);
+    repo.scratch(&["task", "add", "Oil it"]).refused().says("bd create");
+    for number in 0..14 {
+        repo.write(&format!("bell{number}.c"), "ring();");
+        repo.commit("Work").ok();
+    }
+    repo.append(list, "- [ ] T002 Ring\n");
+    repo.commit("Plan").ok();
+    repo.scratch(&["task", "add", "Oil it"]).says("T003");
+    repo.scratch(&["task", "archive"]).says(&format!("Archived {list}"));
+}

@@ -92,6 +92,12 @@ pub fn start(notebook: &Notebook, options: Start) -> Result<Started> {
     })?;
     unclaimed.claim(repo)?;
     started.warnings.extend(choice.warnings);
+    let (log, copy) = (&notebook.config.log.path, notebook.config.attempt_log(&started.attempt));
+    if notebook.config.is_ours(log) && repo.is_ignored(&copy)? && !repo.is_ignored(log)? {
+        started.warnings.push(format!(
+            "git ignores {copy}, where `finish` has to put the log; `git check-ignore -v {copy}` shows the pattern to change"
+        ));
+    }
     Ok(started)
 }
 

@@ -10,7 +10,6 @@ use super::{Started, StartingPlan};
 use crate::attempt::archive::refuse_ignored_copy;
 use crate::attempt::bequest::{Bequest, Inherited};
 use crate::attempt::entries::NewEntry;
-use crate::attempt::progress::stories;
 use crate::attempt::{Record, State, worktree};
 use crate::config::{Config, file_name};
 use crate::error::refuse;
@@ -105,17 +104,15 @@ impl<'a> Opening<'a> {
         transaction.commit(&message)?;
         let mut warnings = std::mem::take(&mut transaction.warnings);
         warnings.extend(self.replaces.iter().map(|old| format!("this leaves the plan of {old}")));
-        let plan = path.as_deref().zip(bytes);
-        if let Some((path, bytes)) = plan {
+        if let Some((path, bytes)) = path.as_deref().zip(bytes) {
             IgnoredPlan::remember(&transaction.notebook.repo, path, bytes);
         }
-        let config = &transaction.notebook.config;
-        let stories = plan.and_then(|(path, bytes)| stories(config, path, bytes, &parsed.steps));
+        let state = State::read(transaction.notebook.notes()?.with_config(config))?;
         Ok(Started {
             attempt: self.name,
             base: self.base,
             plan: path,
-            steps: stories.unwrap_or(parsed.steps).len(),
+            steps: state.plan.map_or(0, |active| active.items().len()),
             archived,
             worktree: None,
             warnings,

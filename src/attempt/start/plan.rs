@@ -16,6 +16,7 @@ use crate::memory::entry::Event;
 use crate::memory::items::{ItemKind, find_item};
 use crate::memory::label::ItemState;
 use crate::memory::merge::cleanly;
+use crate::memory::passage::telling_title;
 use crate::memory::plan::{Plan, skeleton};
 use crate::memory::text::{decode, filled_lines, same_text};
 use crate::snapshot::{Snapshot, TaskList, disk};
@@ -67,7 +68,9 @@ impl StartingPlan {
             Some(unit) => Some(unit.to_owned()),
             None => TaskList::parse(path, &self.bytes, None).ok()?.goal,
         });
-        of_list.or_else(|| Plan::parse(&self.bytes).goal).unwrap_or_default()
+        let goal = of_list.or_else(|| Plan::parse(&self.bytes).goal).unwrap_or_default();
+        let unit = self.home.as_deref().and_then(|path| config.work_of(path));
+        unit.filter(|_| telling_title(goal.as_bytes()).is_none()).map_or(goal, str::to_owned)
     }
 
     /// With what the base did to it between `fork` and `from`, if it is a file that both edit.

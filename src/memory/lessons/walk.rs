@@ -13,7 +13,7 @@ use crate::memory::label::{Names, plain};
 use crate::memory::log;
 use crate::memory::outline::{BOLD_LEVEL, LineKind, Node, Outline};
 use crate::memory::passage::names_blank_form;
-use crate::memory::text::decode;
+use crate::memory::text::{decode, lines};
 
 /// Sections about the file itself.
 const ABOUT: Names = Names(
@@ -131,8 +131,7 @@ impl<'o, 'a> Reader<'o, 'a> {
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
         setting.warning = self.warning_at(node, setting);
         setting.is_reference |= REFERENCES.name(node.text);
-        if ABOUT.name(node.text) || names_blank_form(node.text) || Names("yyyy").occur_in(node.text)
-        {
+        if ABOUT.name(node.text) || names_blank_form(node.text) {
             setting.is_about = true;
         } else if setting.is_about {
             // Its subsections are about the file too.
@@ -280,7 +279,10 @@ impl<'o, 'a> Reader<'o, 'a> {
             list.push(on_one_line(&wording.text));
             session.handed_over.push(range.clone());
         }
-        let head = node.place_of(head);
+        let mut head = node.place_of(head);
+        if node.level().is_none() && !node.is_row() && head.end < range.end {
+            head.end += wrapped_rest(&self.outline.bytes[head.start..range.end], head.len());
+        }
         let last_cell = node.is_row().then(|| node.cells().pop()).flatten();
         let warning = setting.warning.filter(|at| *at != node.index);
         let mention = Mention {
@@ -327,6 +329,23 @@ impl<'o, 'a> Reader<'o, 'a> {
             self.sessions[session].handed_over.push(line);
         }
     }
+}
+
+/// How many bytes of `text` go on with the sentence that its first line, of `length` bytes, leaves open.
+fn wrapped_rest(text: &[u8], length: usize) -> usize {
+    let mut end = length;
+    for line in lines(text).skip(1) {
+        let starts_small = line.text.trim_ascii().first().is_some_and(u8::is_ascii_lowercase);
+        let is_field = LessonField::of(line.text.trim_ascii()).is_some();
+        if !starts_small
+            || is_field
+            || text[..end].last().is_some_and(|last| b".!?:)".contains(last))
+        {
+            break;
+        }
+        end = line.start + line.text.trim_ascii_end().len();
+    }
+    end - length
 }
 
 impl HeadingContext {

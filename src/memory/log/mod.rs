@@ -16,7 +16,7 @@ use crate::config::Policy;
 
 pub use order::Order;
 pub(super) use order::order;
-pub use starts::is_ours;
+pub use starts::{is_ours, session_of_title};
 pub(super) use starts::{names_entry, session_number};
 
 /// What `init` writes. It holds no entry, so it may be replaced.
@@ -196,6 +196,15 @@ mod tests {
                 "| Date | Did |\n|-|-|\n| 2026-03-03 | c |\n| 2026-03-02 | b |\n| 2026-03-01 | a |\n",
                 &["03-01", "03-02", "03-03"],
             ),
+            (
+                "# Report (Session 1)\n## Did\n# Report (Session 2)\n## Did\n",
+                &["Report (Session 1)", "Report (Session 2)"],
+            ),
+            (
+                "# 2026-02-01\n# 2026-02-02\n## Agent Session 3\nDate: 2026-02-03\n",
+                &["02-01", "02-02", "02-03"],
+            ),
+            ("# Session 1\n# Tests (Session 1):\n# Session 2\n", &["Session 1", "Session 2"]),
             ("Only prose.\n", &[]),
         ] {
             for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {

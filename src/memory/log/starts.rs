@@ -53,11 +53,20 @@ pub fn session_number(title: &[u8]) -> Option<u32> {
     number.filter(|number| *number < FIRST_YEAR)
 }
 
-/// Like [`session_number`], also for a title such as `Progress report - Session 2`.
+/// Like [`session_number`], also for a title such as `Progress report - Session 2` or `Report (Session 2)`.
 pub fn session_of_title(title: &[u8]) -> Option<u32> {
     let mut parts = title.fields_with(|c| matches!(c, '-' | '—' | '–'));
+    // With a colon, as in `Tests (Session 2):`, it heads a part of that session.
+    let at_its_end = || {
+        let (lead, number) = title.strip_suffix(b")").unwrap_or(title).rsplit_once_str(" ")?;
+        let unit = lead.fields_with(|c| !c.is_alphabetic()).last()?;
+        let is_session =
+            unit.eq_ignore_ascii_case(b"session") && number.iter().all(u8::is_ascii_digit);
+        is_session.then(|| session_number(&[unit, b" ", number].concat()))?
+    };
     session_number(title)
         .or_else(|| session_number(parts.find(|part| Names("session").start(part))?))
+        .or_else(at_its_end)
 }
 
 fn is_dated(title: &[u8]) -> bool {
@@ -223,7 +232,9 @@ impl<'a> Finder<'a, '_> {
         let has_date = || written_date(&self.bytes[line.start..]).is_some();
         match level {
             1 => self.habits.has_titled_entries && is_title_of_entry(title),
-            2 if self.is_held(form) => is_dated(title),
+            2 if self.is_held(form) => {
+                is_dated(title) || session_of_title(title).is_some() && has_date()
+            }
             // Among entries of another form, an underline marks a part such as "Summary:".
             2 if heading.is_underlined() && self.open.is_some() && !self.is_underlined => {
                 names_entry(title) || has_date()

@@ -7,14 +7,15 @@ mod topic;
 
 use super::boxes::Boxes;
 use super::label::{ItemState, Label, Names, key_and_value, plain, says_none};
+use super::log::session_of_title;
 use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::{clip, decode};
 use headings::as_markdown;
 use labelled::{each_labelled_next, labelled, labelled_next};
-use topic::{announced_next, names_what_is_next, telling_title};
+use topic::{announced_next, names_what_is_next};
 
 pub use template::{filled, is_date_stamp, names_blank_form, without_empty_sections};
-pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, starts_step_or_entry};
+pub use topic::{GOAL, OUT_OF_SCOPE, Topic, is_out_of_scope, starts_step_or_entry, telling_title};
 
 /// So much of the heading above a passage is repeated with its own.
 const ABOVE_BYTES: usize = 40;
@@ -54,6 +55,7 @@ impl Passage {
     pub fn full_heading(&self) -> String {
         let is_needed = |above: &&str| {
             !matches!(Topic::of(above.as_bytes()), Some(Topic::Rules | Topic::State))
+                && !above.eq_ignore_ascii_case("template")
                 && Label::parse(self.heading.as_bytes()).is_none_or(|own| !own.id.contains('.'))
         };
         match self.above.as_deref().filter(is_needed) {
@@ -113,10 +115,14 @@ impl Document {
         let mut inherited = vec![(None, false); outline.nodes.len()];
         for (at, node) in headings.iter().enumerate() {
             let mut passage = untitled(&text[node.line.end..start_of(at + 1)]);
-            let named = topics[at];
+            let is_session = |node: &&Node<'_>| session_of_title(node.text).is_some();
+            // "Summary (Session 3)" sums up one session, and not the work.
+            let named = topics[at].filter(|topic| *topic != Topic::Summary || !is_session(node));
             let is_topic = matches!(named, Some(Topic::Goal | Topic::Summary))
                 || (names_what_is_next(node.text) && next_headings == 1);
-            if outline.is_title(node) && !is_topic {
+            let is_peer = |other: &&Node<'_>| other.level() == node.level() && is_session(other);
+            let starts_a_series = || is_session(node) && headings[at + 1..].iter().any(is_peer);
+            if outline.is_title(node) && !is_topic && !starts_a_series() {
                 document.title = telling_title(node.text);
             } else {
                 let above = outline.headings_above(node).next();

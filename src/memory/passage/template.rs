@@ -68,9 +68,10 @@ fn is_empty_remark(rest: &str) -> bool {
     rest.ends_with(')') && (NOTHING.name(first_clause) || is_to_come)
 }
 
-/// Whether `heading` stands above a form for later entries.
+/// Whether `heading` stands above a form for later entries, or is that of the form.
 pub fn names_blank_form(heading: &[u8]) -> bool {
     Names("template for future|template for new|template for lessons|entry template").start(heading)
+        || Names("yyyy").occur_in(heading)
 }
 
 /// `text` without comments, rules, stock sentences, placeholders, tables that have no row, and runs of blank lines.

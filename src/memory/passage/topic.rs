@@ -3,6 +3,7 @@
 use super::template::is_placeholder;
 use crate::memory::date::WrittenDate;
 use crate::memory::label::{ItemState, Label, Names, key_and_value, plain, words};
+use crate::memory::log::session_of_title;
 
 /// What a section with a known name holds, in whichever file it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,9 +51,9 @@ const TOPICS: [(Topic, Names); 7] = [
     (
         Topic::Rules,
         Names(
-            "constraint*|rules|principles|conventions|guardrails|invariants|non negotiable*|preferences|directives|guidelines|philosophy|working style|things to remember|\
+            "constraint*|rules|principles|core principle|conventions|guardrails|invariants|non negotiable*|preferences|directives|guidelines|philosophy|working style|things to remember|\
              restricciones|restrições|reglas|regras|principios|princípios|contraintes|règles|regeln|ограничения|правила|\
-             约束|約束|规则|規則|原则|原則|制約|ルール|제약|규칙|원칙",
+             约束|約束|注意事项|注意事項|规则|規則|原则|原則|制約|ルール|제약|규칙|원칙",
         ),
     ),
     (
@@ -101,7 +102,7 @@ pub const GOAL: Names = Names(
 );
 pub const OUT_OF_SCOPE: Names = Names(
     "out of scope|non goal*|not in scope|what we re not doing|what we are not doing|not doing|\
-     fuera de alcance|fora de escopo|fora do escopo|hors périmètre|非目标|不做|明确不做|対象外|スコープ外",
+     fuera de alcance|fora de escopo|fora do escopo|hors périmètre|非目标|非ゴール|不做|明确不做|対象外|スコープ外",
 );
 /// Rules for keeping the file itself, and a part of the product, say nothing of how to work.
 const NO_RULES: Names = Names("curation rules|entry rules|rules engine");
@@ -126,7 +127,7 @@ const BOILERPLATE: Names = Names(
     "requirements|document|implementation|plan|plans|planning|task|tasks|todo*|to|do|list|design|spec|specification|feature|\
      project|product|brief|overview|context|active|state|status|progress|log|notes|scratchpad|roadmap|proposal|change|prd|\
      fix|ralph|development|instructions|execplan|execution|current|work|agent|lessons|napkin|findings|handoff|session|\
-     constitution|claude|agents|md|runbook|decision*|architectural|working|subagent|driven|template|\
+     constitution|claude|agents|md|runbook|decision*|architectural|working|subagent|driven|template|remaining|\
      requisitos|documento|de|要件定義書|产品上下文|项目简介|需求文档|实施计划|実装計画",
 );
 /// A longer heading tells a story, and names no topic.
@@ -216,10 +217,11 @@ pub fn starts_step_or_entry(heading: &[u8]) -> bool {
     is_step(heading)
         || (WrittenDate::find(heading).is_some() && !Names("last updated").start(heading))
         || Names("session|user story").start(heading)
+        || session_of_title(heading).is_some()
 }
 
 /// A title without its boilerplate: the "Oven timer" of "Implementation Plan: Oven timer".
-pub(super) fn telling_title(title: &[u8]) -> Option<String> {
+pub fn telling_title(title: &[u8]) -> Option<String> {
     let is_boilerplate = |text: &str| {
         words(text.as_bytes()).split_whitespace().all(|word| BOILERPLATE.name(word.as_bytes()))
     };

@@ -15,6 +15,7 @@ use crate::memory::canon::is_canon_heading;
 use crate::memory::items::WorkItem;
 use crate::memory::label::{ItemState, Label, split_number, words};
 use crate::memory::markdown::{bullet, headings, item_body, next_number};
+use crate::memory::outline::{Node, Outline};
 use crate::memory::text::{decode, insert_block, insert_lines, lines, one_line};
 
 const DEFAULT_EXIT: &str = "every item is closed with evidence";
@@ -72,7 +73,9 @@ impl IdFrame {
     fn of(line: &str, id: &str) -> Option<Self> {
         let (before, rest) = line.split_once(id)?;
         let before = before.replace(|c: char| !c.is_alphabetic() && !"*# ".contains(c), "");
-        let after = &rest[..rest.len() - rest.trim_start_matches(|c| "*.:)—–- ".contains(c)).len()];
+        let before = if rest.starts_with(']') { before + "[" } else { before };
+        let after =
+            &rest[..rest.len() - rest.trim_start_matches(|c| "*.:)]—–- ".contains(c)).len()];
         let (close, gap) = after.split_at(after.find(' ').unwrap_or(after.len()));
         // Bold that reaches over the title, or that starts with it, is not the id's.
         let is_bold = before.contains("**") && close.contains("**");
@@ -138,6 +141,18 @@ impl Queue<'_> {
             .rfind(|phase| ItemState::of_section(phase.title.as_bytes()) != Some(ItemState::Done))
     }
 
+    /// Where a section such as "Planned" ends, if all the tasks stand in sections such as "Completed".
+    fn end_of_open_section(&self) -> Option<usize> {
+        if self.tasks.iter().any(|task| self.phase_of(task).is_none()) {
+            return None;
+        }
+        let outline = Outline::parse(self.bytes);
+        let is_open = |node: &&Node<'_>| {
+            !outline.is_title(node) && ItemState::of_section(node.text) == Some(ItemState::Open)
+        };
+        outline.headings().find(is_open).map(|heading| outline.own_end(heading))
+    }
+
     /// The id after the highest that starts with `stem`, at least `width` digits wide.
     fn id_after(&self, stem: &str, width: usize, retired: &[String]) -> String {
         let ids = self.numbers().chain(retired.iter().cloned());
@@ -182,10 +197,12 @@ impl Queue<'_> {
             (_, Some(number)) => self.id_after(&format!("{number}."), 1, retired),
             _ => self.id_after("T", 1, retired),
         };
-        let bytes = match wholes().rfind(is_near) {
+        let empty_section = phase.map_or_else(|| self.end_of_open_section(), |_| None);
+        let bytes = match wholes().rfind(is_near).filter(|_| empty_section.is_none()) {
             Some(last) => self.after(last, &id, text),
             None => {
-                let end = phase.map_or(self.bytes.len(), |phase| phase.own_end);
+                let end =
+                    phase.map(|phase| phase.own_end).or(empty_section).unwrap_or(self.bytes.len());
                 insert_lines(self.bytes, end, format!("\n{}", self.first_item(&id, text)))
             }
         };

@@ -63,7 +63,7 @@ impl Notebook {
             let pad = match document.role {
                 Role::Lessons => Scratchpad::parse(bytes),
                 _ if document.holds_rules => Scratchpad::parse(bytes),
-                Role::Log if is_live => Scratchpad::of_log(bytes),
+                Role::Log if document.attempt.is_none() => Scratchpad::of_log(bytes),
                 _ if is_live => Scratchpad::sections_of(bytes),
                 _ => Scratchpad::parse(b""),
             };
