@@ -15,7 +15,7 @@ use crate::memory::cut::touches;
 use crate::memory::entry::{Draft, Entry};
 use crate::memory::label::Names;
 use crate::memory::log::{
-    EMPTY_LOG, Log, Order, is_dated_or_numbered, is_ours, running, session_of_title,
+    EMPTY_LOG, Log, Order, is_dated_or_numbered, is_ours, running, session_at_end,
 };
 use crate::memory::passage::Topic;
 use crate::memory::tally::Tally;
@@ -154,7 +154,7 @@ fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
     let is_section = |entry: &Entry<'_>| {
         frame.contains(&entry.start)
             || !is_dated_or_numbered(entry)
-                && session_of_title(entry.heading).is_none()
+                && !(entry.bytes.starts_with(b"# ") && session_at_end(entry.heading).is_some())
                 && (Topic::of(entry.heading).is_some() || REFERENCE.name(entry.heading))
     };
     let (sections, mut sessions): (Vec<_>, Vec<_>) = entries.iter().copied().partition(is_section);

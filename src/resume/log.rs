@@ -90,8 +90,9 @@ fn other_end(records: &[Record]) -> Option<&Record> {
         [Some(one), Some(other)] if one != other => one > other,
         [None, Some(_)] => PRESENT.occur_in(first.heading) || starts_step_or_entry(first.heading),
         _ => {
-            numbers_in(first.heading) >= numbers_in(last.heading)
-                || numbers_in(first.heading).is_empty()
+            let ends =
+                [first, records.get(1)?.entry(), last].map(|entry| numbers_in(entry.heading));
+            ends[0].is_empty() || ends[0] >= ends[1] || ends[0] >= ends[2]
         }
     };
     records.first().filter(|_| may_be_newer)

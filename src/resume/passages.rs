@@ -14,9 +14,9 @@ const FILES: usize = 3;
 /// Sections of a task file that are about all its tasks.
 const REMARKS: Names =
     Names("notes|note|instructions|important|important notes|reminders|注意事项|备注");
-/// The sections that spec-kit writes alike into every feature, and GSD's timings.
+/// The sections that spec-kit writes alike into every feature.
 const BOILERPLATE: Names = Names(
-    "documentation this feature|format id p story description|parallel team strategy|incremental delivery|performance metrics",
+    "documentation this feature|format id p story description|parallel team strategy|incremental delivery",
 );
 /// Of the other prose in a task file, so many passages from its end are background.
 const LAST_PASSAGES: usize = 3;
@@ -95,7 +95,10 @@ pub(super) fn gather_background(state: &State<'_>, notes: &[NoteDocument], prelu
         }
         passages.retain(|passage| {
             let heading = passage.heading.as_bytes();
+            // GSD keeps there how long each plan took.
+            let is_timing = note.holds(Holds::State) && Names("performance metrics").name(heading);
             !BOILERPLATE.name(heading)
+                && !is_timing
                 && !Names("parallel example").start(heading)
                 && !names_blank_form(heading)
         });

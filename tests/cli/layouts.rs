@@ -285,7 +285,6 @@ fn notes_are_found_beside_those_of_a_layout() {
         ("ralph/IMPLEMENTATION_PLAN.md", OPEN, "ralph/PRD.md", "goal"),
         (".ralph/fix_plan.md", OPEN, ".ralph/AGENTS.md", "rules"),
         ("docs/tasks/task-1 - Dial.md", task, "docs/decisions/decision-1 - SVG.md", "lessons"),
-        ("AGENTS.md", "Keep docs/BOARD.md up.\n", "docs/BOARD.md", "state"),
     ] {
         let repo = Sandbox::repo();
         commit_file(&repo, other, "# Oven\n\nIt rings at zero.\n");

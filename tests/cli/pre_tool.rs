@@ -193,6 +193,16 @@ fn a_file_is_judged_in_its_own_worktree() {
 }
 
 #[test]
+fn taking_the_guard_out_of_a_script_of_husky_needs_a_human() {
+    let repo = guarded();
+    repo.write(".husky/_/pre-commit", "sh .husky/pre-commit\n");
+    repo.write(".husky/pre-commit", "npm test\ngit-scratch hook pre-commit\n");
+    repo.sh("git config core.hooksPath .husky/_").ok();
+    assert_shell(&repo, "ask", &["echo 'npm test' > .husky/pre-commit", "rm .husky/pre-commit"]);
+    assert_shell(&repo, "pass", &["echo 'npm run lint' >> .husky/pre-commit"]);
+}
+
+#[test]
 fn ways_round_the_hooks_are_denied() {
     assert_shell(
         &guarded(),

@@ -242,6 +242,13 @@ fn an_attempt_follows_the_tasks_and_not_the_lists_of_their_design() {
 }
 
 #[test]
+fn finish_names_the_list_in_which_tasks_stay() {
+    let repo = guarded(&CHANGE);
+    repo.sh("git scratch start && git scratch finish -m Later")
+        .says(&format!("stay in {}: 1.1", CHANGE[2].0));
+}
+
+#[test]
 fn a_design_has_no_steps_once_its_tasks_are_archived() {
     let repo = guarded(&CHANGE);
     repo.sh("git scratch task done 1.1 --evidence rang && git scratch task archive").ok();

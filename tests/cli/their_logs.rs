@@ -181,6 +181,16 @@ fn preflight_finds_the_learnings_of_a_rotated_entry() {
 }
 
 #[test]
+fn a_lesson_keeps_its_id_whatever_ends_its_second_line() {
+    for end in ["[user]", "(obsolete since 2.0)"] {
+        let repo =
+            guarded(&[(LESSONS, &format!("# Lessons\n\n- Use pnpm\n  and never npm {end}\n"))]);
+        let id = repo.scratch(&["lesson", "list"]).text()[..7].to_owned();
+        repo.scratch(&["lesson", "retire", &id, "-m", "gone"]).ok().says(&id);
+    }
+}
+
+#[test]
 fn a_wrapped_lesson_is_struck_to_the_end_of_its_sentence() {
     let text = "Wind the spring by hand, and never with the\n  winder, which strips the gears.";
     for end in ["\n", "\r\n"] {

@@ -131,7 +131,8 @@ impl<'o, 'a> Reader<'o, 'a> {
                 || (is_dated && !outline.is_title(node) && parts.count() > 1);
         setting.warning = self.warning_at(node, setting);
         setting.is_reference |= REFERENCES.name(node.text);
-        if ABOUT.name(node.text) || names_blank_form(node.text) {
+        if ABOUT.name(node.text) || names_blank_form(node.text) || Names("yyyy").occur_in(node.text)
+        {
             setting.is_about = true;
         } else if setting.is_about {
             // Its subsections are about the file too.
@@ -335,12 +336,13 @@ impl<'o, 'a> Reader<'o, 'a> {
 fn wrapped_rest(text: &[u8], length: usize) -> usize {
     let mut end = length;
     for line in lines(text).skip(1) {
-        let starts_small = line.text.trim_ascii().first().is_some_and(u8::is_ascii_lowercase);
-        let is_field = LessonField::of(line.text.trim_ascii()).is_some();
-        if !starts_small
-            || is_field
-            || text[..end].last().is_some_and(|last| b".!?:)".contains(last))
-        {
+        let own = line.text.trim_ascii();
+        let goes_on = own.first().is_some_and(u8::is_ascii_lowercase)
+            && text[..end].last().is_some_and(|last| !b".!?:)".contains(last));
+        // Within the stroke, these would be read as marks of the lesson, and it would get another id.
+        let has_mark =
+            take_tag(&decode(own)).is_some() || own.ends_with(b")") || own.ends_with(b"]");
+        if !goes_on || has_mark || LessonField::of(own).is_some() {
             break;
         }
         end = line.start + line.text.trim_ascii_end().len();

@@ -194,8 +194,9 @@ fn state_of_item(statement: &Statement<'_>) -> Option<ItemState> {
     match statement.form {
         StatementForm::Item(Some(mark)) => Some(ItemState::of_box(mark)),
         StatementForm::Item(None) => {
-            let state = ItemState::shown_in(&statement.text[..statement.text.len().min(8)]);
-            state.filter(|state| *state == ItemState::Done || !PROHIBITION.start(statement.text))
+            let text = statement.text;
+            let forbids = text.starts_with_str("❌") && PROHIBITION.start(text);
+            ItemState::shown_in(&text[..text.len().min(8)]).filter(|_| !forbids)
         }
         _ => None,
     }

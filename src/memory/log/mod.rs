@@ -16,7 +16,7 @@ use crate::config::Policy;
 
 pub use order::Order;
 pub(super) use order::order;
-pub use starts::{is_ours, session_of_title};
+pub use starts::{is_ours, session_at_end};
 pub(super) use starts::{names_entry, session_number};
 
 /// What `init` writes. It holds no entry, so it may be replaced.
@@ -205,6 +205,15 @@ mod tests {
                 &["02-01", "02-02", "02-03"],
             ),
             ("# Session 1\n# Tests (Session 1):\n# Session 2\n", &["Session 1", "Session 2"]),
+            ("# R (Session 2)\n# R (Session 1)\n", &["R (Session 1)", "R (Session 2)"]),
+            (
+                "## Fix of session 5\n## Rest of session 2\n",
+                &["Fix of session 5", "Rest of session 2"],
+            ),
+            (
+                "# Log Session 2\n## Session 1\n## Session 2\n# Notes Session 1\n",
+                &["Session 1", "Session 2"],
+            ),
             ("Only prose.\n", &[]),
         ] {
             for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {

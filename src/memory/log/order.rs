@@ -119,6 +119,11 @@ pub fn order(bytes: &[u8], entries: &[Entry<'_>]) -> Order {
     let mut numbers: Vec<_> =
         sample().filter_map(|entry| starts::session_of_title(entry.heading)).collect();
     if numbers.is_empty() {
+        let theirs = sample().filter(|entry| !starts::is_ours(entry.heading));
+        let of_all: Option<_> = theirs.map(|entry| starts::session_at_end(entry.heading)).collect();
+        numbers = of_all.unwrap_or_default();
+    }
+    if numbers.is_empty() {
         numbers.extend(sample().filter_map(|entry| session_number(after_date(entry.heading))));
         // A count that follows a date may start again on any day, so it has to fall by one each time.
         if falling_by_one(&numbers) < numbers.len() {

@@ -13,6 +13,8 @@ const SESSION: [&str; 9] =
     ["session", "iteration", "day", "run", "loop", "entry", "round", "cycle", "sesión"];
 /// A higher number after such a word is a year.
 const FIRST_YEAR: u32 = 1900;
+const PREPOSITIONS: Names =
+    Names("from|of|for|in|through|to|since|after|before|until|during|at|with");
 const WEEKDAY: Names = Names("mon*|tue*|wed*|thu*|fri*|sat*|sun*");
 
 pub struct EntryStart<'a> {
@@ -53,20 +55,22 @@ pub fn session_number(title: &[u8]) -> Option<u32> {
     number.filter(|number| *number < FIRST_YEAR)
 }
 
-/// Like [`session_number`], also for a title such as `Progress report - Session 2` or `Report (Session 2)`.
+/// Like [`session_number`], also for a title such as `Progress report - Session 2`.
 pub fn session_of_title(title: &[u8]) -> Option<u32> {
     let mut parts = title.fields_with(|c| matches!(c, '-' | '—' | '–'));
-    // With a colon, as in `Tests (Session 2):`, it heads a part of that session.
-    let at_its_end = || {
-        let (lead, number) = title.strip_suffix(b")").unwrap_or(title).rsplit_once_str(" ")?;
-        let unit = lead.fields_with(|c| !c.is_alphabetic()).last()?;
-        let is_session =
-            unit.eq_ignore_ascii_case(b"session") && number.iter().all(u8::is_ascii_digit);
-        is_session.then(|| session_number(&[unit, b" ", number].concat()))?
-    };
     session_number(title)
         .or_else(|| session_number(parts.find(|part| Names("session").start(part))?))
-        .or_else(at_its_end)
+}
+
+/// The 2 of `Report (Session 2)` and `Agent Session 2`. `Notes from session 2` only speaks of it, and
+/// `Tests (Session 2):` heads a part of it.
+pub fn session_at_end(title: &[u8]) -> Option<u32> {
+    let mut words = title.strip_suffix(b")").unwrap_or(title).rsplit_str(" ");
+    let (number, unit, before) = (words.next()?, words.next()?, words.next()?);
+    let is_named = unit.eq_ignore_ascii_case(b"(session")
+        || unit.eq_ignore_ascii_case(b"session") && !PREPOSITIONS.name(before);
+    let is_number = number.iter().all(u8::is_ascii_digit);
+    session_number(&[unit, b" ", number].concat()).filter(|_| is_named && is_number)
 }
 
 fn is_dated(title: &[u8]) -> bool {
@@ -120,6 +124,7 @@ struct Habits {
     has_dated_sections: bool,
     /// Entries start at headings of the first level.
     has_titled_entries: bool,
+    has_numbered_sections: bool,
 }
 
 /// Whether `title` has a date, or numbers a session.
@@ -127,18 +132,23 @@ pub fn names_entry(title: &[u8]) -> bool {
     is_dated(title) || session_number(title).is_some()
 }
 
-fn is_title_of_entry(title: &[u8]) -> bool {
-    is_dated(title) || session_of_title(title).is_some()
-}
-
 impl Habits {
     fn of(lines: &[Line<'_>]) -> Self {
         let headings = (0..lines.len()).filter_map(|index| heading_at(lines, index));
         let theirs: Vec<_> = headings.filter(|h| h.level <= 2 && !is_ours(h.title)).collect();
         let has_dated_sections = theirs.iter().any(|h| h.level == 2 && is_dated(h.title));
-        let titles = || theirs.iter().filter(|h| h.level == 1 && is_title_of_entry(h.title));
+        let has_numbered_sections =
+            theirs.iter().any(|h| h.level == 2 && session_number(h.title).is_some());
+        let habits = Self { has_dated_sections, has_numbered_sections, has_titled_entries: false };
+        let titles = || theirs.iter().filter(|h| h.level == 1 && habits.is_title_of_entry(h.title));
         let is_alone = theirs.len() == 1 && titles().any(|h| h.title[0].is_ascii_digit());
-        Self { has_dated_sections, has_titled_entries: is_alone || titles().nth(1).is_some() }
+        Self { has_titled_entries: is_alone || titles().nth(1).is_some(), ..habits }
+    }
+
+    fn is_title_of_entry(&self, title: &[u8]) -> bool {
+        is_dated(title)
+            || session_of_title(title).is_some()
+            || !self.has_numbered_sections && session_at_end(title).is_some()
     }
 }
 
@@ -231,9 +241,9 @@ impl<'a> Finder<'a, '_> {
         }
         let has_date = || written_date(&self.bytes[line.start..]).is_some();
         match level {
-            1 => self.habits.has_titled_entries && is_title_of_entry(title),
+            1 => self.habits.has_titled_entries && self.habits.is_title_of_entry(title),
             2 if self.is_held(form) => {
-                is_dated(title) || session_of_title(title).is_some() && has_date()
+                is_dated(title) || session_at_end(title).is_some() && has_date()
             }
             // Among entries of another form, an underline marks a part such as "Summary:".
             2 if heading.is_underlined() && self.open.is_some() && !self.is_underlined => {

@@ -7,7 +7,7 @@ mod topic;
 
 use super::boxes::Boxes;
 use super::label::{ItemState, Label, Names, key_and_value, plain, says_none};
-use super::log::session_of_title;
+use super::log::session_at_end;
 use super::outline::{BOLD_LEVEL, Node, Outline};
 use super::text::{clip, decode};
 use headings::as_markdown;
@@ -115,7 +115,7 @@ impl Document {
         let mut inherited = vec![(None, false); outline.nodes.len()];
         for (at, node) in headings.iter().enumerate() {
             let mut passage = untitled(&text[node.line.end..start_of(at + 1)]);
-            let is_session = |node: &&Node<'_>| session_of_title(node.text).is_some();
+            let is_session = |node: &&Node<'_>| session_at_end(node.text).is_some();
             // "Summary (Session 3)" sums up one session, and not the work.
             let named = topics[at].filter(|topic| *topic != Topic::Summary || !is_session(node));
             let is_topic = matches!(named, Some(Topic::Goal | Topic::Summary))

@@ -70,8 +70,8 @@ fn is_empty_remark(rest: &str) -> bool {
 
 /// Whether `heading` stands above a form for later entries, or is that of the form.
 pub fn names_blank_form(heading: &[u8]) -> bool {
-    Names("template for future|template for new|template for lessons|entry template").start(heading)
-        || Names("yyyy").occur_in(heading)
+    Names("template for future|template for new|template for lessons|entry template|yyyy")
+        .start(heading)
 }
 
 /// `text` without comments, rules, stock sentences, placeholders, tables that have no row, and runs of blank lines.

@@ -3,7 +3,7 @@
 use super::template::is_placeholder;
 use crate::memory::date::WrittenDate;
 use crate::memory::label::{ItemState, Label, Names, key_and_value, plain, words};
-use crate::memory::log::session_of_title;
+use crate::memory::log::session_at_end;
 
 /// What a section with a known name holds, in whichever file it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,7 +217,7 @@ pub fn starts_step_or_entry(heading: &[u8]) -> bool {
     is_step(heading)
         || (WrittenDate::find(heading).is_some() && !Names("last updated").start(heading))
         || Names("session|user story").start(heading)
-        || session_of_title(heading).is_some()
+        || session_at_end(heading).is_some()
 }
 
 /// A title without its boilerplate: the "Oven timer" of "Implementation Plan: Oven timer".

@@ -12,8 +12,9 @@ use super::priority::ranks_work;
 use super::{Columns, Mark, Note, Notes, Phase, Queue, TaskForm, TaskSpan};
 use crate::error::fail;
 use crate::memory::canon::is_canon_heading;
+use crate::memory::cut::touches;
 use crate::memory::items::WorkItem;
-use crate::memory::label::{ItemState, Label, split_number, words};
+use crate::memory::label::{ItemState, Label, Names, split_number, words};
 use crate::memory::markdown::{bullet, headings, item_body, next_number};
 use crate::memory::outline::{Node, Outline};
 use crate::memory::text::{decode, insert_block, insert_lines, lines, one_line};
@@ -72,10 +73,11 @@ impl IdFrame {
     /// The frame of `id` in `line`, which starts after the box. A sign or a stroke there is that task's own.
     fn of(line: &str, id: &str) -> Option<Self> {
         let (before, rest) = line.split_once(id)?;
+        if before == "[" && rest.starts_with("] ") {
+            return Some(Self { before: before.into(), after: "] ".into() });
+        }
         let before = before.replace(|c: char| !c.is_alphabetic() && !"*# ".contains(c), "");
-        let before = if rest.starts_with(']') { before + "[" } else { before };
-        let after =
-            &rest[..rest.len() - rest.trim_start_matches(|c| "*.:)]—–- ".contains(c)).len()];
+        let after = &rest[..rest.len() - rest.trim_start_matches(|c| "*.:)—–- ".contains(c)).len()];
         let (close, gap) = after.split_at(after.find(' ').unwrap_or(after.len()));
         // Bold that reaches over the title, or that starts with it, is not the id's.
         let is_bold = before.contains("**") && close.contains("**");
@@ -143,14 +145,20 @@ impl Queue<'_> {
 
     /// Where a section such as "Planned" ends, if all the tasks stand in sections such as "Completed".
     fn end_of_open_section(&self) -> Option<usize> {
-        if self.tasks.iter().any(|task| self.phase_of(task).is_none()) {
+        let is_filed_item = |task| {
+            self.phase_of(task).is_some() && matches!(self.place(task).form, TaskForm::Item(_))
+        };
+        if !self.tasks.iter().all(is_filed_item) {
             return None;
         }
         let outline = Outline::parse(self.bytes);
         let is_open = |node: &&Node<'_>| {
             !outline.is_title(node) && ItemState::of_section(node.text) == Some(ItemState::Open)
         };
-        outline.headings().find(is_open).map(|heading| outline.own_end(heading))
+        let open = outline.headings().filter(is_open);
+        let open = open.filter(|node| !touches(&node.line.range(), &self.canon));
+        open.min_by_key(|node| Names("later|backlog").name(node.text))
+            .map(|heading| outline.own_end(heading))
     }
 
     /// The id after the highest that starts with `stem`, at least `width` digits wide.

@@ -44,8 +44,7 @@ pub(super) fn first_point(text: &str, is_committed: bool) -> Option<String> {
             continue;
         }
         let point = plain(item.map_or(line.as_bytes(), |item| item.text));
-        let is_done = item
-            .map_or(point.ends_with('✅') || is_set_aside(line.as_bytes()), is_ticked_off)
+        let is_done = item.map_or(point.ends_with('✅') || is_struck(line), is_ticked_off)
             || (!is_open_box && starts_with_stamp(point.as_bytes()))
             || (is_committed && (asks_for_a_commit(&point) || UPKEEP.occur_in(point.as_bytes())));
         done_at = if is_done { indent } else { usize::MAX };
@@ -87,12 +86,12 @@ fn is_ticked_off(item: Item<'_>) -> bool {
         || is_struck_past_its_line(item)
         || (item.checkbox.is_none()
             && plain(item.text).to_lowercase().trim_end_matches('.').ends_with(" (done)"))
-        || is_set_aside(item.text)
+        || ItemState::set_aside(item.text) == Some(ItemState::Skipped)
         || ItemState::shown_in(item.text) == Some(ItemState::Done)
 }
 
-fn is_set_aside(text: &[u8]) -> bool {
-    ItemState::set_aside(text) == Some(ItemState::Skipped)
+fn is_struck(line: &str) -> bool {
+    line.starts_with("~~") && ItemState::set_aside(line.as_bytes()) == Some(ItemState::Skipped)
 }
 
 fn is_struck_past_its_line(item: Item<'_>) -> bool {

@@ -428,8 +428,12 @@ fn a_template_whose_blanks_open_their_lines_may_be_filled() {
 fn a_cross_before_a_prohibition_marks_no_open_work() {
     let rest =
         "# Oven\n\nThe oven has a dial on its front, a bell on its top and a door of glass.\n";
-    for (items, code) in [("Do NOT guess|Never skip tests", 0), ("Draw the hands|Paint it", 1)] {
-        let list: String = items.split('|').map(|item| format!("- ❌ {item}\n")).collect();
+    for (items, code) in [
+        ("❌ Do NOT guess|❌ Never skip tests", 0),
+        ("❌ Draw the hands|❌ Paint it", 1),
+        ("⬜ Avoid rust|⬜ Never ring twice", 1),
+    ] {
+        let list: String = items.split('|').map(|item| format!("- {item}\n")).collect();
         let text = format!("{rest}\n{list}\nIt is white.\n");
         let repo = crate::second_week::guarded(&[(".ralph/PROMPT.md", &text)]);
         repo.edit(".ralph/PROMPT.md", &list, "");
