@@ -116,7 +116,7 @@ pub(super) fn epitaph(state: &State<'_>, name: &str, reason: &str) -> Draft {
 }
 
 fn ending(state: &State<'_>, name: &str, reason: &str) -> Draft {
-    let progress = state.plan.as_ref().map(|active| active.progress());
+    let progress = state.plan.as_ref().map(|active| active.progress_of_attempt());
     let progress = progress.map(|(done, total)| format!(" with {done} of {total} steps done"));
     Draft::new(format!("abandoned{}", progress.unwrap_or_default()))
         .event(Event::Abandon)

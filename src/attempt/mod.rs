@@ -18,6 +18,7 @@ mod progress;
 mod proposal;
 mod questions;
 mod record;
+mod removed;
 mod reopen;
 mod replay;
 mod retry;

@@ -7,15 +7,16 @@ use anyhow::Result;
 use super::Record;
 use super::replay::{add_from_log, events, play};
 use super::step_finder::StepFinder;
-use crate::config::{Config, FixedText, Holds, NoteFile, beside, file_name, folder_of};
-use crate::git::Blob;
+use crate::config::{Config, FixedText, Holds, beside, file_name, folder_of, is_under};
+use crate::git::{Blob, Select};
+use crate::memory::entry::{Event, Field};
 use crate::memory::items::{WorkItem, is_untouched};
 use crate::memory::label::{ItemState, Names};
 use crate::memory::markdown::unticked;
 use crate::memory::plan::Plan;
 use crate::memory::text::same_text;
 use crate::memory::trackers::is_json;
-use crate::snapshot::{Files, Snapshot, TaskList};
+use crate::snapshot::{Snapshot, TaskList};
 
 const RESEARCH: Names = Names("research|outline");
 
@@ -30,6 +31,8 @@ pub struct ActivePlan {
     pub is_living: bool,
     /// In an attempt, what it has in place of steps.
     pub(super) stories: Option<Vec<WorkItem>>,
+    /// In an attempt, those of the task list beside it.
+    pub(super) unit_tasks: Vec<WorkItem>,
 }
 
 impl ActivePlan {
@@ -50,7 +53,15 @@ impl ActivePlan {
         {
             bytes = ticked;
         }
-        Ok(Some(Self { path, plan: parsed(&bytes), bytes, is_committed, is_living, stories: None }))
+        Ok(Some(Self {
+            path,
+            plan: parsed(&bytes),
+            bytes,
+            is_committed,
+            is_living,
+            stories: None,
+            unit_tasks: Vec::new(),
+        }))
     }
 
     /// Plays `records` over the steps.
@@ -81,36 +92,54 @@ impl ActivePlan {
     }
 
     /// Takes away the steps that are not an attempt's work: those of a list that has stories, and the parts of a
-    /// design that leads to the unit's task list. The archive has no copy of that, once it `is_finished`.
+    /// design that leads to its unit's task list. `own` are the attempt's entries, and `notes` hold that unit.
     pub(super) fn settle_for_attempt(
         &mut self,
         notes: &Snapshot<'_>,
-        config: &Config,
-        is_finished: bool,
+        own: &[&Record],
     ) -> Result<()> {
-        let (Config { plan, tasks, .. }, steps) = (config.as_written(), &self.plan.steps);
-        let is_research = |step: &WorkItem| step.id == "0" && RESEARCH.start(step.title.as_bytes());
-        let is_planning = tasks.path.is_per_work()
-            && file_name(&plan.path) == file_name(&self.path)
-            && is_untouched(steps)
-            && (steps.first().is_some_and(is_research) || self.is_design(notes)?)
-            && (is_finished || notes.get(&beside(&self.path, &tasks.path))?.is_some());
-        self.stories = stories(config, &self.path, &self.bytes, steps);
+        let is_finished = own.iter().any(|record| record.is(Event::Finish));
+        // The archive has only the plan of a finished attempt.
+        let first_path = own
+            .iter()
+            .find(|record| record.is(Event::Start))
+            .and_then(|start| start.value(Field::Plan));
+        let home = first_path.filter(|_| is_finished).unwrap_or(&self.path).to_owned();
+        let Config { plan, tasks, .. } = notes.config.as_written();
+        self.stories = stories(&notes.config, &self.path, &self.bytes, &self.plan.steps);
+        let mut is_planning = false;
+        if tasks.path.is_per_work() && self.stories.is_none() {
+            let list = beside(&home, &tasks.path);
+            self.unit_tasks = TaskList::parse(&list, &notes.text_or_nothing(&list), None)
+                .unwrap_or_default()
+                .tasks;
+            is_planning = file_name(&plan.path) == file_name(&home)
+                && own.iter().all(|record| record.entry().step().is_none())
+                && (is_finished || !self.unit_tasks.is_empty())
+                && (self.starts_with_research()
+                    || self.is_design() && (is_finished || has_specification(notes, &home)?));
+        }
         if is_planning || self.stories.is_some() {
             (self.plan.steps, self.plan.can_tick) = Default::default();
         }
         Ok(())
     }
 
-    /// Whether it has no boxes, and stands beside a specification as in Kiro and OpenSpec.
-    fn is_design(&self, notes: &Snapshot<'_>) -> Result<bool> {
-        if !self.is_living || self.plan.steps.is_empty() || self.plan.can_tick.contains(&true) {
-            return Ok(false);
-        }
-        let is_spec = |note: &NoteFile| {
-            note.holds == Holds::Goal && folder_of(&note.path) == folder_of(&self.path)
-        };
-        Ok(notes.note_files()?.iter().any(is_spec))
+    /// Whether its steps are the phases of spec-kit's template.
+    fn starts_with_research(&self) -> bool {
+        let is_research = |step: &WorkItem| step.id == "0" && RESEARCH.start(step.title.as_bytes());
+        self.plan.steps.first().is_some_and(is_research) && is_untouched(&self.plan.steps)
+    }
+
+    /// Whether it is another convention's, and does not call its parts steps.
+    fn is_design(&self) -> bool {
+        let is_called_so = |step: &WorkItem| Names("step|task").start(step.first_line().as_bytes());
+        self.is_living && !self.plan.steps.is_empty() && !self.plan.steps.iter().any(is_called_so)
+    }
+
+    /// What shows how far an attempt of it has come: its stories, or else its steps, or else its unit's tasks.
+    pub(super) fn measure(&self) -> &[WorkItem] {
+        if self.items().is_empty() { &self.unit_tasks } else { self.items() }
     }
 
     /// Its stories, or else its steps.
@@ -120,9 +149,27 @@ impl ActivePlan {
 
     /// How many of those are closed, and how many there are.
     pub fn progress(&self) -> (usize, usize) {
-        let items = self.items();
-        (items.iter().filter(|item| item.is_closed()).count(), items.len())
+        closed_of_all(self.items())
     }
+
+    /// Like [`Self::progress`], counted in the unit's tasks where it has no steps.
+    pub fn progress_of_attempt(&self) -> (usize, usize) {
+        closed_of_all(self.measure())
+    }
+}
+
+fn closed_of_all(items: &[WorkItem]) -> (usize, usize) {
+    (items.iter().filter(|item| item.is_closed()).count(), items.len())
+}
+
+/// Whether a goal stands beside the plan at `path`. A unit that `start` made for a plan has none.
+fn has_specification(notes: &Snapshot<'_>, path: &str) -> Result<bool> {
+    let is_goal = |file: &str| {
+        folder_of(file) == folder_of(path) && notes.config.holds(file).contains(&Holds::Goal)
+    };
+    Ok(!notes
+        .files(Select { folder: &|folder| is_under(path, folder), file: &is_goal })?
+        .is_empty())
 }
 
 /// The tasks of a plan that is JSON, or is a task list and has some outside its `steps`. In a unit of work, that has to be all.

@@ -115,7 +115,8 @@ impl<'a> State<'a> {
                 merged_back.iter().chain(counted.map(|(record, _)| record)),
             )?;
             if state.start.is_some() {
-                plan.settle_for_attempt(&state.notes, &state.notes.config, false)?;
+                let own: Vec<_> = state.records.iter().filter(|record| record.is_own).collect();
+                plan.settle_for_attempt(&state.notes, &own)?;
             }
         }
         Ok(state)

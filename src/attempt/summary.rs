@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::archive::finish_among;
 use super::{ABANDONED, Abandoned, ActivePlan, Failure, Record, Revision, State};
-use crate::config::{Config, Role, beside, file_name};
+use crate::config::{Config, Role, file_name};
 use crate::git::{Id, Select};
 use crate::memory::date::Stamp;
 use crate::memory::entry::{Event, Field};
-use crate::memory::items::{ClosedBy, WorkItem};
+use crate::memory::items::ClosedBy;
 use crate::memory::label::ItemState;
 use crate::memory::text::count;
-use crate::snapshot::{Snapshot, TaskList};
+use crate::snapshot::Snapshot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -132,15 +132,9 @@ impl Snapshot<'_> {
 }
 
 impl Summary {
-    /// All that its own `entries` and its plan tell. `notes` hold that plan.
-    fn new(
-        name: &str,
-        state: Standing,
-        plan: Option<ActivePlan>,
-        notes: &Snapshot<'_>,
-        entries: Vec<Record>,
-    ) -> Self {
-        let work = plan.as_ref().map(|active| measure_of(active, notes));
+    /// All that its own `entries` and its plan tell.
+    fn new(name: &str, state: Standing, plan: Option<ActivePlan>, entries: Vec<Record>) -> Self {
+        let work = plan.as_ref().map(|active| active.measure().to_vec());
         let steps = || work.iter().flatten();
         let times = || entries.iter().filter_map(|record| record.entry().time());
         // A retry's entries from before its start keep their times.
@@ -189,13 +183,7 @@ impl Summary {
             files: state.notes.work_changed(state.fork())?,
             revisions: state.revisions()?,
             span: state.fork().zip(state.notes.commit),
-            ..Self::new(
-                name,
-                Standing::Active,
-                state.plan.clone(),
-                &state.notes,
-                state.own().cloned().collect(),
-            )
+            ..Self::new(name, Standing::Active, state.plan.clone(), state.own().cloned().collect())
         })
     }
 
@@ -203,7 +191,7 @@ impl Summary {
     /// base's history once for each.
     pub(super) fn abandoned(notes: &Snapshot<'_>, ended: Abandoned) -> Result<Self> {
         let Abandoned { name, saved, time, reason, failures } = ended;
-        let mut summary = Self::new(&name, Standing::Abandoned, None, notes, Vec::new());
+        let mut summary = Self::new(&name, Standing::Abandoned, None, Vec::new());
         if let Some(saved) = saved {
             summary = match Self::started_in(notes.at(saved)?, &name)? {
                 Some(summary) => summary,
@@ -274,24 +262,14 @@ impl Summary {
         let mut plan = ActivePlan::read(plans)?;
         if let Some(plan) = &mut plan {
             plan.close_steps(plans, own.iter())?;
-            plan.settle_for_attempt(plans, &notes.config, finish_among(&own).is_some())?;
+            plan.settle_for_attempt(notes, &Vec::from_iter(&own))?;
         }
         let is_revised = records.iter().any(|record| record.is(Event::Revise));
         Ok(Self {
             revisions: if is_revised { Revision::all(plans, notes, records)? } else { Vec::new() },
-            ..Self::new(name, Standing::Active, plan, plans, own)
+            ..Self::new(name, Standing::Active, plan, own)
         })
     }
-}
-
-/// The steps of `plan` or, if it has none, its own tasks in JSON or those of the list beside it.
-fn measure_of(plan: &ActivePlan, notes: &Snapshot<'_>) -> Vec<WorkItem> {
-    let (own, list) = (plan.items(), &notes.config.as_written().tasks.path);
-    if !own.is_empty() || !list.is_per_work() {
-        return own.into();
-    }
-    let list = beside(&plan.path, list);
-    TaskList::parse(&list, &notes.text_or_nothing(&list), None).unwrap_or_default().tasks
 }
 
 fn checks_in(entries: &[Record]) -> Vec<CheckRuns> {

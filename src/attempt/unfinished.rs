@@ -1,19 +1,15 @@
-//! Work that an abandoned attempt ticked or removed. Its code is gone, so that work is to do again.
+//! Boxes that an abandoned attempt ticked. Its code is gone, so that work is to do again.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 
-use crate::config::is_within;
-use crate::git::Select;
 use crate::memory::items::WorkItem;
 use crate::memory::label::ItemState;
-use crate::memory::living;
-use crate::memory::living::records::{self, JsonFormat};
 use crate::memory::tasks::{NewTask, Note, Queue};
 use crate::memory::text::same_text;
 use crate::memory::trackers::{Tracker, with_passes};
-use crate::snapshot::{Files, Snapshot, TaskList};
+use crate::snapshot::TaskList;
 
 /// The file at `path` with each item open again that is done in `text` and was not in `before`.
 /// An item that was dropped or blocked stays so. With a reason, each gets a note, and so does one with evidence. `None` if only
@@ -49,51 +45,7 @@ pub(super) fn reopened(
     Ok(Some(text))
 }
 
-/// `text` with the tasks, open again, that have left the list at `path` since `kept`, where it read `before`.
-/// Many agents close a task by deleting it. Only one that `task archive` took as dropped stays away.
-pub(super) fn with_removed_tasks(
-    [kept, last]: [&Snapshot<'_>; 2],
-    path: &str,
-    before: &[u8],
-    mut text: Vec<u8>,
-) -> Result<Vec<u8>> {
-    if let Some(format) = JsonFormat::of(path) {
-        return Ok(with_deleted_records(format, before, &text).unwrap_or(text));
-    }
-    let (prefix, archive) = (last.config.dated_copy_prefix(path), &*last.config.archive);
-    let copies = last.list(Select {
-        folder: &|folder| is_within(archive, folder),
-        file: &|file| file.starts_with(&prefix),
-    })?;
-    let mut known = titles_done(path, before);
-    known.extend(Queue::parse(&text).tasks.into_iter().map(|task| task.title));
-    for copy in copies {
-        let bytes = if kept.has(&copy)? { None } else { last.get(&copy)? }.unwrap_or_default();
-        let archived = Queue::parse(&bytes);
-        let retired: Vec<_> = archived.numbers().collect();
-        for task in archived.tasks.iter().filter(|task| task.is_closed()) {
-            if known.insert(task.title.clone()) && task.state == ItemState::Done {
-                let new = NewTask { text: task.title.clone(), ..NewTask::default() };
-                text = Queue::parse(&text).with_task(&new, &retired)?.0;
-            }
-        }
-    }
-    let mut missing = Queue::parse(before).tasks;
-    missing.retain(|task| !task.is_closed() && !known.contains(&task.title));
-    let starts = missing.iter().map(|task| task.line).collect();
-    Ok(living::with_lost_items(&text, before, &starts))
-}
-
-/// `None` if no open record of `before` is missing from `text`, or if either is not JSON.
-fn with_deleted_records(format: JsonFormat, before: &[u8], text: &[u8]) -> Option<Vec<u8>> {
-    let (old, now) = (format.parse(before).ok()?, format.parse(text).ok()?);
-    let (mut whole, held) = (now.clone(), records::titles(&now));
-    let missing = records::open_titles(&old).into_iter().filter(|title| !held.contains(title));
-    records::put_back(&mut whole, &old, &missing.collect());
-    (whole != now).then(|| format.write(&whole, &[text, before]))
-}
-
-fn titles_done(path: &str, text: &[u8]) -> HashSet<String> {
+pub(super) fn titles_done(path: &str, text: &[u8]) -> HashSet<String> {
     let tasks = TaskList::parse(path, text, None).unwrap_or_default().tasks;
     tasks.into_iter().filter(|task| task.state == ItemState::Done).map(|task| task.title).collect()
 }

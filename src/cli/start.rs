@@ -1,13 +1,18 @@
 //! `git scratch start`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::{Outcome, out};
 use crate::attempt::{self, GivenPlan, Start, Started};
+use crate::git::Repo;
+use crate::guard::secrets::clip_masked;
 use crate::memory::text::count;
 use crate::notebook::Notebook;
+use crate::resume;
+
+const TITLE_BYTES: usize = 80;
 
 /// Begin an attempt: cut a branch named after the plan, and commit the plan and a first entry
 #[derive(clap::Args)]
@@ -35,7 +40,11 @@ impl Command {
         let Self { name, plan, base, worktree, format } = self;
         let notebook = Notebook::discover()?;
         let plan = plan.map(|file| GivenPlan::read(&notebook.repo, &file)).transpose()?;
-        let started = attempt::start(&notebook, Start { name, plan, base, worktree })?;
+        let goes_on = plan.is_none() && base.is_none();
+        let offered = goes_on.then(|| resume::next_title(&notebook).ok()?).flatten();
+        let mut started = attempt::start(&notebook, Start { name, plan, base, worktree })?;
+        let top = started.worktree.as_ref().unwrap_or(&notebook.root);
+        started.warnings.extend(offered.and_then(|offered| change_of_course(&offered, top)));
         if format.json {
             out::json(&started)?;
         } else {
@@ -43,6 +52,16 @@ impl Command {
         }
         Ok(Outcome::Success)
     }
+}
+
+/// An attempt believes its plan as it stands, where `resume` may have looked past it.
+fn change_of_course(offered: &str, top: &Path) -> Option<String> {
+    let notebook = Notebook::open(Repo::discover_from(top).ok()?).ok()?;
+    let now = resume::next_title(&notebook).ok()?.filter(|now| now != offered)?;
+    let [offered, now] = [offered, &now].map(|title| clip_masked(title, TITLE_BYTES));
+    Some(format!(
+        "the attempt goes on with \"{now}\", though \"{offered}\" was next before; close what is done with `git scratch step done ID`, or start with `--plan FILE`"
+    ))
 }
 
 pub(super) fn print(started: &Started) {

@@ -153,8 +153,7 @@ fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
     }
     let is_section = |entry: &Entry<'_>| {
         frame.contains(&entry.start)
-            || !is_dated_or_numbered(entry)
-                && !(entry.bytes.starts_with(b"# ") && session_at_end(entry.heading).is_some())
+            || !is_session(entry)
                 && (Topic::of(entry.heading).is_some() || REFERENCE.name(entry.heading))
     };
     let (sections, mut sessions): (Vec<_>, Vec<_>) = entries.iter().copied().partition(is_section);
@@ -170,6 +169,11 @@ fn sessions<'a>(bytes: &'a [u8], entries: &[Entry<'a>]) -> Vec<Entry<'a>> {
         }
     }
     sessions
+}
+
+fn is_session(entry: &Entry<'_>) -> bool {
+    is_dated_or_numbered(entry)
+        || entry.bytes.starts_with(b"# ") && session_at_end(entry.heading).is_some()
 }
 
 /// Where the few undated sections start that stand above or below all dated entries, as a template's do.

@@ -82,7 +82,7 @@ fn header(report: &Report, failures: usize) -> Markup {
             h1 { (Text(&clip_masked(goal.unwrap_or(&report.project), 240))) }
             ul.tiles {
                 li.warn[!report.waiting.is_empty()] { b { (report.waiting.len()) } " waiting for you" }
-                @if let Some((done, total)) = plan.map(|active| active.progress()) {
+                @if let Some((done, total)) = plan.map(|active| active.progress_of_attempt()) {
                     li { b { (done) " of " (total) } " steps done" }
                 }
                 (tile(report.attempts.len(), "attempt", false))

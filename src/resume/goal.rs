@@ -175,8 +175,9 @@ fn goals_in(note: &NoteDocument) -> Vec<(String, String)> {
     let summaries = document.on(Topic::Summary);
     let summaries = summaries.filter(|passage| {
         let is_a_part = !passage.is_named && stated.is_some();
-        !is_a_part
-            && !(note.holds(Holds::Rules) && Names("requirements").name(passage.heading.as_bytes()))
+        let is_required =
+            note.holds(Holds::Rules) && Names("requirements").name(passage.heading.as_bytes());
+        !is_a_part && !is_required
     });
     let summary =
         summaries.map(|passage| &passage.text).min_by_key(|text| !is_telling(text)).cloned();

@@ -133,13 +133,18 @@ pub fn follows_plan(state: &State<'_>) -> Result<bool> {
 }
 
 /// Like [`follows_plan`], with two exceptions. It is false where the prelude offers a task of the first list
-/// though a step is ready. It is true where the prelude offers the first ready step of a plan without ticks.
+/// though a step is ready, or after the last step of another convention's plan. It is true where the prelude offers the first ready step of a plan without ticks.
 pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
     let mut prelude = Prelude::default();
     let notes = notes::read(state, &mut prelude);
     prelude.plan_use = stale::plan_use(state, &notes)?;
     let is_followed = prelude.plan_use == stale::PlanUse::Followed;
-    let Some(step) = state.next_of(ItemKind::Step) else { return Ok(is_followed) };
+    let Some(step) = state.next_of(ItemKind::Step) else {
+        let is_ours =
+            state.plan.as_ref().is_some_and(|active| state.notes.config.is_ours(&active.path));
+        let is_past = !is_ours && state.start().is_none() && state.is_done(ItemKind::Step);
+        return Ok(is_followed && !(is_past && state.next_of(ItemKind::Task).is_some()));
+    };
     if is_followed && state.next_of(ItemKind::Task).is_none() {
         return Ok(true);
     }
@@ -149,6 +154,20 @@ pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
         true => next.kind != Some(ItemKind::Task) || next.path.is_some(),
         false => next.item() == Some(step.kind_and_name()),
     })
+}
+
+/// The title of what the prelude offers as next.
+pub fn next_title(notebook: &Notebook) -> Result<Option<String>> {
+    let (state, mut prelude) = (State::here(notebook)?, Prelude::default());
+    let notes = notes::read(&state, &mut prelude);
+    prelude.plan_use = stale::plan_use(&state, &notes)?;
+    next::gather(
+        &state,
+        &notes,
+        &last_change::read(&state, &notes).unwrap_or_default(),
+        &mut prelude,
+    );
+    Ok(prelude.next.and_then(|next| next.title))
 }
 
 fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {

@@ -14,7 +14,7 @@ use crate::config::{
     Config, Holds, Work, WorkReason, file_name, folder_called, is_under, is_within,
 };
 use crate::error::fail;
-use crate::git::Id;
+use crate::git::{Id, Select};
 use crate::memory::entry::{Event, Field};
 use crate::memory::log::Log;
 use crate::memory::text::{decode, split_mark};
@@ -65,7 +65,18 @@ impl Snapshot<'_> {
     /// those of the unit that is active there, since only its log tells of the branch.
     pub fn of_branch(&self, branch: &str, tip: Id) -> Result<Self> {
         let notes = self.at(tip)?.on_branch(Some(branch.to_owned()));
-        if self.config.has_per_work(Holds::Log) { notes.for_work(None) } else { Ok(notes) }
+        let (config, Some(tree)) = (&self.config, notes.tree) else { return Ok(notes) };
+        if !config.has_per_work(Holds::Log) {
+            return Ok(notes);
+        }
+        // Choosing a unit is slow, and most branches have written in no other log.
+        let select = Select {
+            folder: &|folder| config.may_guard_in(folder),
+            file: &|path| path != &*config.log.path && config.holds(path).contains(&Holds::Log),
+        };
+        let logs = self.repo.changes(self.tree, tree, select)?;
+        let is_told = logs.keys().any(|log| notes.text_or_nothing(log).contains_str(branch));
+        if is_told { notes.for_work(None) } else { Ok(notes) }
     }
 
     fn work_of_plan(&self, plan: &str) -> Option<ChosenWork> {

@@ -62,6 +62,17 @@ def with_entries(entries: int) -> Path:
     return folder
 
 
+def with_steps(steps: int) -> Path:
+    """A plan as planning-with-files writes it, of which the first half is done."""
+    folder = Path(f"steps-{steps}").resolve()
+    sh(Path(), f"git init -q {folder.name}")
+    status = ["complete", "pending"]
+    text = (f"\n### Phase {n + 1}: Part {n}\n- **Status:** {status[n * 2 // steps]}\n" for n in range(steps))
+    (folder / "task_plan.md").write_text("# Plan\n" + "".join(text))
+    sh(folder, "git add -A; git commit -qm Plan; git scratch init")
+    return folder
+
+
 def with_features(features: int, flags: str = "") -> Path:
     """Folders as spec-kit makes them, each with open work, after `git scratch init`."""
     folder = Path(f"features-{features}{flags}").resolve()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from attempts import with_ended_attempts
-from repos import repository, sh, with_attempts, with_entries, with_features, with_rewritten_notes
+from repos import repository, sh, with_attempts, with_entries, with_features, with_rewritten_notes, with_steps
 
 SHELL_HOOK = """#!/bin/sh
 removed=$(git diff --cached --numstat -- LOG.md | cut -f2)
@@ -180,6 +180,7 @@ def growth() -> None:
     for what, folders, lines in [
         ("6,000 to 60,000 entries", entries, ["hook pre-commit", "resume", "search thing"]),
         ("500 to 5,000 commits", commits, ["verify --log LOG.md"]),
+        ("300 to 3,000 steps with a status", (with_steps(300), with_steps(3000)), ["plan show", "resume"]),
         ("20 to 200 attempts", attempts, ["resume", "attempt list"]),
     ]:
         for line in lines:

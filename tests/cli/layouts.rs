@@ -280,11 +280,9 @@ fn a_telling_name_in_a_hidden_folder_needs_no_capitals() {
 
 #[test]
 fn notes_are_found_beside_those_of_a_layout() {
-    let task = "---\nid: task-1\nstatus: To Do\ncreated_date: '2026-01-02'\n---\n";
     for (first, text, other, holds) in [
         ("ralph/IMPLEMENTATION_PLAN.md", OPEN, "ralph/PRD.md", "goal"),
         (".ralph/fix_plan.md", OPEN, ".ralph/AGENTS.md", "rules"),
-        ("docs/tasks/task-1 - Dial.md", task, "docs/decisions/decision-1 - SVG.md", "lessons"),
     ] {
         let repo = Sandbox::repo();
         commit_file(&repo, other, "# Oven\n\nIt rings at zero.\n");

@@ -230,15 +230,18 @@ const CHANGE: [(&str, &str); 3] = [
 #[test]
 fn an_attempt_follows_the_tasks_and_not_the_lists_of_their_design() {
     let repo = guarded(&CHANGE);
-    repo.scratch(&["start"]).says("-bell from main").omits("2 steps");
+    repo.scratch(&["start"]).says("-bell from main").says("(1 step)").omits("warning");
     repo.scratch(&["resume"]).says("# Next: task 1.1");
     let agent = "git scratch task done 1.1 --evidence rang";
     repo.scratch(&["run", "--commit", "--", "sh", "-c", agent]).ok().says("task 1.1");
     repo.scratch(&["finish"]).ok();
+    repo.scratch(&["attempt", "list"]).says("finished   1/1");
 
-    let with_boxes = "# Design\n\n- [ ] Add it\n- [ ] Use it\n";
-    let repo = guarded(&[CHANGE[0], (CHANGE[1].0, with_boxes), CHANGE[2]]);
-    repo.scratch(&["start"]).says("2 steps");
+    let with_steps = "# Design\n\n## Step 1: Add it\n## Step 2: Use it\n";
+    let repo = guarded(&[CHANGE[0], (CHANGE[1].0, with_steps), CHANGE[2]]);
+    repo.scratch(&["start"])
+        .says("2 steps")
+        .says(r#"with "Add it", though "Pick a sound" was next"#);
 }
 
 #[test]
@@ -271,4 +274,64 @@ fn start_warns_where_finish_could_not_archive() {
         let repo = guarded(&[(".gitignore", ignored), ("plan.md", PLAN)]);
         assert_eq!(repo.scratch(&["start"]).ok().stderr.contains("git ignores"), warns);
     }
+}
+
+#[test]
+fn a_task_stays_away_if_it_was_moved_or_a_human_removed_it() {
+    let list =
+        "# Work\n- [ ] Draw the face\n- [ ] Cast the bell\n- [ ] Write the manual\n- [ ] Port it\n";
+    let repo = guarded(&[("TODO.md", list), ("tasks/todo.md", "# More\n- [ ] Oil the gears\n")]);
+    repo.scratch(&["start", "a"]).ok();
+    repo.edit("TODO.md", "- [ ] Port it\n", "");
+    repo.sh("git commit -qam Drop -m 'Scratch-Rewrite: no port'").ok();
+    repo.edit("TODO.md", "- [ ] Write the manual\n", "");
+    repo.append("tasks/todo.md", "- [ ] Write the manual\n");
+    commit_all(&repo);
+    repo.scratch(&["retry", "-m", "Again"]).ok();
+    assert_eq!(repo.read("TODO.md"), "# Work\n- [ ] Draw the face\n- [ ] Cast the bell\n");
+    assert!(repo.read("tasks/todo.md").contains("manual"));
+}
+
+#[test]
+fn a_deleted_task_takes_no_id_from_another_and_a_moved_list_stays_whole() {
+    let list = "# Work\nRun make first.\n\n- [ ] T1 Draw the face\n- [ ] T2 Cast the bell\n- [ ] T3 Port it\n";
+    let repo = guarded(&[("TODO.md", list)]);
+    repo.scratch(&["start", "a"]).ok();
+    repo.edit("TODO.md", "Port it", "Write the manual");
+    commit_all(&repo);
+    repo.scratch(&["retry", "-m", "Again"]).ok();
+    repo.scratch(&["task", "list"]).says("T3 Write the manual").says("T4 Port it");
+    repo.sh("git mv TODO.md old.md && git commit -qm Move && git scratch retry -m Again").ok();
+    assert!(repo.read("TODO.md").starts_with(list));
+}
+
+#[test]
+fn the_loop_takes_the_open_tasks_beside_a_finished_plan() {
+    let plan = "# Old\n### Phase 1: Dial\n- [x] Draw\n- **Status:** complete\n";
+    let repo = guarded(&[("task_plan.md", plan), FEATURE[1]]);
+    repo.scratch(&["run", "--max-turns", "1", "--", "true"]).exits(1).says("task T001");
+}
+
+#[test]
+fn several_attempts_take_the_tasks_of_a_list_and_leave_a_blocked_one() {
+    let (path, list) =
+        (CHANGE[2].0, "## 1. Bell\n- [ ] 1.1 Pick\n- [ ] 1.2 Ring\n\n## 2. Dial\n- [ ] 2.1 Draw\n");
+    let repo = guarded(&[CHANGE[0], (path, list)]);
+    repo.scratch(&["task", "block", "1.1", "-m", "needs a key"]).ok();
+    commit_all(&repo);
+    let ran = repo.scratch(&["run", "--attempts", "2", "--max-turns", "1", "--", "true"]);
+    ran.says("turn 1: task 1.2").omits("turn 1: step");
+}
+
+#[test]
+fn a_step_that_waits_for_a_human_does_so_in_a_new_attempt_too() {
+    let repo = guarded(&[("plan.md", "# Bell\n1. Cast\n2. Hang\n3. Ring\n")]);
+    repo.scratch(&["step", "block", "1", "-m", "needs bronze"]).ok();
+    let id = repo.scratch(&["ask", "Which tower?", "--blocks", "2", "--json"]).json()["id"].clone();
+    commit_all(&repo);
+    repo.scratch(&["start"]).ok().omits("warning");
+    repo.scratch(&["resume"]).says("# Next: step 3");
+    assert_eq!(repo.scratch(&["status", "--json"]).json()["waiting"].as_array().unwrap().len(), 2);
+    repo.scratch(&["answer", id.as_str().unwrap(), "The north one"]).ok();
+    repo.scratch(&["resume"]).says("# Next: step 2");
 }

@@ -14,10 +14,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::claim::WorkTreeClaim;
+use super::work::takes_steps;
 use super::{News, RunOptions, Stop, StopCause, ask_to_stop, in_words};
-use crate::attempt::{self, Summary};
+use crate::attempt::{self, State, Summary};
 use crate::error::explain;
 use crate::git::Repo;
+use crate::memory::items::ItemKind;
 use crate::memory::text::{count, printable};
 use crate::notebook::Notebook;
 use crate::program::{CannotStart, Errors, Interrupt, Job, JobEvent, Program};
@@ -61,6 +63,11 @@ pub fn run_rivals(
     options.agent.require_present()?;
     let interrupt = Interrupt::catch()?;
     let mut places = Vec::new();
+    // The headings of a list pass for steps once it is a plan, so the work is chosen as one loop would choose it.
+    let state = State::here(&notebook)?;
+    let tasks =
+        options.tasks || state.next_of(ItemKind::Task).is_some() && !takes_steps(&state, false)?;
+    let options = &RunOptions { tasks, ..options.clone() };
     for started in attempt::start_rivals(&notebook, number)? {
         let top = started.worktree.context("an attempt got no worktree")?;
         show(News::Note(&format!("Started {} in {}", started.attempt, top.display())));

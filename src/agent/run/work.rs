@@ -75,7 +75,7 @@ pub struct Worklist {
 
 /// Whether the loop takes the steps of the active plan. It takes none from a plan that `resume` passes
 /// over, nor from one outside any unit of work if `resume` offers a task instead.
-fn takes_steps(state: &State<'_>, wants_tasks: bool) -> Result<bool> {
+pub(super) fn takes_steps(state: &State<'_>, wants_tasks: bool) -> Result<bool> {
     if wants_tasks || state.is_finished || state.items(ItemKind::Step).is_empty() {
         return Ok(false);
     }

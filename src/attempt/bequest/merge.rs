@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::canon::{canon_in, with_head_of};
 use super::{Bequest, BequestVersions, Heir};
-use crate::attempt::unfinished::{reopened, with_removed_tasks, with_unfinished};
+use crate::attempt::removed::ListHistory;
+use crate::attempt::unfinished::{reopened, with_unfinished};
 use crate::config::{Config, Holds, Role, file_name, is_under};
 use crate::memory::entry::{Draft, EntryStyle};
 use crate::memory::items::is_untouched;
@@ -160,7 +161,9 @@ impl Bequest<'_> {
         let before = self.kept.committed(path)?.unwrap_or_default();
         match reopened(path, &before, text, why)? {
             Some(text) if self.tip.config.holds(path).contains(&Holds::Tasks) => {
-                with_removed_tasks([&self.kept, &self.last], path, &before, text).map(Some)
+                let list =
+                    ListHistory { path, before: &before, kept: &self.kept, last: &self.last };
+                list.with_removed_tasks(text).map(Some)
             }
             text => Ok(text),
         }

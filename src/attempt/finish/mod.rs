@@ -197,7 +197,7 @@ fn last_entry(
     reason: Option<&str>,
     checked: Option<&Ran>,
 ) -> Result<Draft> {
-    let (done, total) = state.plan.as_ref().map_or((0, 0), |active| active.progress());
+    let (done, total) = state.plan.as_ref().map_or((0, 0), |active| active.progress_of_attempt());
     let diffstat = Diffstat::between(&state.notes, base.fork.zip(state.notes.commit))?;
     Ok(Draft::new(format!("finished with {done} of {total} steps done"))
         .event(Event::Finish)

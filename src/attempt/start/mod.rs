@@ -77,6 +77,7 @@ pub fn start(notebook: &Notebook, options: Start) -> Result<Started> {
     let unclaimed = Unclaimed::read(repo);
     let mut opening = Opening::new(name, base, &from, choice.plan);
     opening.bequests = unclaimed.bequests(&here.notes)?;
+    opening.keep_blocks_of(if Some(commit) == here.notes.commit { &here } else { &from })?;
     opening.replaces = opening.plan.as_ref().and_then(|plan| from.replaced_by(&plan.bytes));
     let mut started = Transaction::run(notebook, |transaction| {
         transaction.create_ref(&format!("refs/heads/{}", opening.name), commit)?;
@@ -150,6 +151,7 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
             transaction.create_ref(&format!("refs/heads/{name}"), commit)?;
             let mut opening = Opening::new(name, base.clone(), &from, Some(plan.clone()));
             opening.bequests = unclaimed.bequests(&here.notes)?;
+            opening.keep_blocks_of(&here)?;
             let last = here.notes.as_committed().with_edits(uncommitted.clone());
             opening.bequests.push(Bequest::of(&here, fork, last, Heir::SamePlan)?);
             all.push(opening.commit_in(transaction, &folder)?);

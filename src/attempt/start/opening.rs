@@ -10,11 +10,12 @@ use super::{Started, StartingPlan};
 use crate::attempt::archive::refuse_ignored_copy;
 use crate::attempt::bequest::{Bequest, Inherited};
 use crate::attempt::entries::NewEntry;
-use crate::attempt::{Record, State, worktree};
+use crate::attempt::{ActivePlan, Record, State, worktree};
 use crate::config::{Config, file_name};
 use crate::error::refuse;
 use crate::git::Repo;
 use crate::memory::entry::{Draft, Event, Field};
+use crate::memory::label::ItemState;
 use crate::memory::plan::Plan;
 use crate::memory::text::{clip, one_line, same_text};
 use crate::memory::trackers::is_json;
@@ -30,7 +31,7 @@ pub struct Opening<'a> {
     pub(in crate::attempt) bequests: Vec<Bequest<'a>>,
     /// Entries that come before the first.
     pub(in crate::attempt) prologue: Vec<NewEntry>,
-    /// Entries of the attempt that it retries, which hold for this one too.
+    /// Entries of its base, or of the attempt that it retries, which hold for this one too.
     pub reissued: Vec<Record>,
     pub retries: Option<String>,
     pub replaces: Option<String>,
@@ -45,6 +46,26 @@ impl<'a> Opening<'a> {
     ) -> Self {
         let (bequests, prologue, reissued, retries, replaces) = Default::default();
         Self { name, base, from, plan, bequests, prologue, reissued, retries, replaces }
+    }
+
+    /// Takes over the entries and questions that block steps in `state`, if it goes on with the same plan. What waits
+    /// for a human does not become ready on a new branch.
+    pub fn keep_blocks_of(&mut self, state: &State<'_>) -> Result<()> {
+        let is_same = |active: &ActivePlan| {
+            self.plan.as_ref().is_none_or(|plan| same_text(&plan.bytes, &active.bytes))
+        };
+        if state.plan.as_ref().is_some_and(is_same) && state.start().is_none() {
+            let (step_in, open) = (state.step_of_entry()?, state.open_questions());
+            let stands = |record: &&Record| {
+                (record.is(Event::Block)
+                    || open
+                        .iter()
+                        .any(|question| record.value(Field::Question) == Some(&question.id)))
+                    && step_in(record).is_some_and(|step| step.state == ItemState::Blocked)
+            };
+            self.reissued = state.own().filter(stands).cloned().collect();
+        }
+        Ok(())
     }
 
     /// Like [`Self::commit`], in a new worktree at `folder`.
@@ -112,7 +133,7 @@ impl<'a> Opening<'a> {
             attempt: self.name,
             base: self.base,
             plan: path,
-            steps: state.plan.map_or(0, |active| active.items().len()),
+            steps: state.plan.map_or(0, |active| active.measure().len()),
             archived,
             worktree: None,
             warnings,

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::attempt::State;
 use crate::attempt::proposal::{is_proposal, newest_proposal};
-use crate::attempt::unfinished::{reopened, with_removed_tasks};
+use crate::attempt::removed::ListHistory;
+use crate::attempt::unfinished::reopened;
 use crate::config::{Config, FixedText, Holds, Role, is_under};
 use crate::error::{fail, refuse};
 use crate::git::{Blob, Repo, Select};
@@ -105,7 +106,8 @@ impl StartingPlan {
             // A revision says why a step goes.
             let is_revised = state.own().any(|record| record.is(Event::Revise));
             if notes.config.holds(path).contains(&Holds::Tasks) && !is_revised {
-                bytes = with_removed_tasks([kept, notes], path, &first, bytes.to_vec())?.into();
+                let list = ListHistory { path, before: &first, kept, last: notes };
+                bytes = list.with_removed_tasks(bytes.to_vec())?.into();
             }
             bytes = reopened(path, &first, &bytes, None)?.map_or(first, Blob::from);
         }

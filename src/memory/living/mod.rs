@@ -16,5 +16,5 @@ mod words;
 pub use fates::{Fate, Fates};
 pub use meaning::{Keepsake, Significance, Worth};
 pub use pool::Pool;
-pub use restore::{gone_with, put_back, with_lost_items};
+pub use restore::{gone_with, lost_items, put_back};
 pub use statements::{StatementForm, Statements, is_start_of};

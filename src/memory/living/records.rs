@@ -123,6 +123,13 @@ pub fn titles(value: &Value) -> HashSet<String> {
     all(value).into_iter().filter_map(title).collect()
 }
 
+/// The titles of the records that have one of these `names`, each on one line.
+pub fn titles_named(value: &Value, names: &HashSet<&str>) -> HashSet<String> {
+    let is_named =
+        |record: &&Value| name(record).is_some_and(|own| names.contains(&*one_line(own)));
+    all(value).into_iter().filter(is_named).filter_map(title).collect()
+}
+
 /// The titles of the records that are still to be done.
 pub fn open_titles(value: &Value) -> Vec<String> {
     let is_open = |record: &&Value| record.as_object().and_then(is_done) == Some(false);

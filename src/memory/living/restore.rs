@@ -1,6 +1,6 @@
 //! Putting lost text back into a working file, in whole runs, so that entries do not interleave.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Fate, Fates, Statements, is_start_of};
 use crate::memory::cut::touches;
@@ -117,23 +117,27 @@ fn in_lost_sections(
     is_inside
 }
 
-/// `current` with those items of `old` that start on the lines `starts` and that it has in no wording.
-/// Each brings its lost details and the lost headings above it.
-pub fn with_lost_items(current: &[u8], old: &[u8], starts: &HashSet<usize>) -> Vec<u8> {
+/// Of the items of `old` that start on the lines `starts`, those that `current` has in no wording. Each start
+/// comes with the lines that went with it: its own, its details and the headings above it.
+pub fn lost_items(
+    current: &[u8],
+    old: &[u8],
+    starts: &HashSet<usize>,
+) -> HashMap<usize, Vec<usize>> {
     let was = Statements::read(old);
     let fates = Fates::follow(&was, &Statements::read(current));
-    let mut lost = HashSet::new();
+    let is_gone = |at: &usize| fates.all[*at].is_lost_as_item() || fates.all[*at] == Fate::Repeated;
+    let mut lost = HashMap::new();
     for (at, item) in was.all.iter().enumerate() {
-        if fates.all[at].is_lost() && starts.contains(&was.lines_of(at)[0].number) {
-            let is_gone =
-                |own: &usize| fates.all[*own].is_lost() || fates.all[*own] == Fate::Repeated;
+        let start = was.lines_of(at)[0].number;
+        if fates.all[at].is_lost_as_item() && starts.contains(&start) {
             let headings = was.above(at).filter(|above| was.all[*above].is_heading());
-            for own in (at..item.end).chain(headings).filter(is_gone) {
-                lost.extend(was.lines_of(own).iter().map(|line| line.number));
-            }
+            let lines =
+                (at..item.end).chain(headings).filter(is_gone).flat_map(|own| was.lines_of(own));
+            lost.insert(start, lines.map(|line| line.number).collect());
         }
     }
-    if lost.is_empty() { current.to_vec() } else { put_back(current, old, &lost) }
+    lost
 }
 
 /// `current` with the lines of `old` that have the numbers in `lost`, each run of them after the line

@@ -190,7 +190,8 @@ impl CloneSurvey {
         if let Some(name) =
             state.name.clone().filter(|_| state.start().is_some() && *place != BranchLocation::Here)
         {
-            let (done, total) = state.plan.as_ref().map_or((0, 0), |active| active.progress());
+            let (done, total) =
+                state.plan.as_ref().map_or((0, 0), |active| active.progress_of_attempt());
             let worktree =
                 if let BranchLocation::Worktree(top) = place { Some(top.clone()) } else { None };
             let next = state.next_item().map(ToString::to_string);
