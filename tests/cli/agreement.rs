@@ -21,7 +21,10 @@ fn status_lists_a_blocked_task_of_any_list_with_a_command_that_reaches_it() {
     let lists = guarded(&[("tasks/todo.md", OPEN_WORK), ("TODO.md", blocked)]);
     lists.scratch(&["status"]).says("T002");
     let units = guarded(&[("specs/001-a/tasks.md", blocked), ("specs/002-b/tasks.md", OPEN_WORK)]);
-    units.scratch(&["status", "--work", "001"]).says("task reopen T002 --work 001-a -m WHY");
+    for unit in ["001", "002"] {
+        let status = units.scratch(&["status", "--work", unit]).text();
+        assert_eq!(status.matches("task reopen T002 --work 001-a -m WHY").count(), 1);
+    }
 }
 
 #[test]

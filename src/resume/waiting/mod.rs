@@ -202,6 +202,11 @@ impl CloneSurvey {
             self.waiting.extend(Branch { state, place: place.clone() }.questions());
         }
         self.waiting.extend(branch.blocked()?);
+        if *place == BranchLocation::Here {
+            for state in &state.of_other_work_with_blocks()? {
+                self.waiting.extend(Branch { state, place: place.clone() }.blocked()?);
+            }
+        }
         self.waiting.extend(branch.proposals()?);
         self.waiting.extend(branch.findings()?);
         if !(is_merged && state.is_finished) {
