@@ -113,11 +113,11 @@ impl ActivePlan {
             self.unit_tasks = TaskList::parse(&list, &notes.text_or_nothing(&list), None)
                 .unwrap_or_default()
                 .tasks;
+            let has_tasks = !self.unit_tasks.is_empty();
             is_planning = file_name(&plan.path) == file_name(&home)
-                && own.iter().all(|record| record.entry().step().is_none())
-                && (is_finished || !self.unit_tasks.is_empty())
-                && (self.starts_with_research()
-                    || self.is_design() && (is_finished || has_specification(notes, &home)?));
+                && is_untouched(&self.plan.steps)
+                && (self.starts_with_research() && (has_tasks || is_finished)
+                    || has_tasks && self.is_design() && has_specification(notes, &home)?);
         }
         if is_planning || self.stories.is_some() {
             (self.plan.steps, self.plan.can_tick) = Default::default();
@@ -128,13 +128,16 @@ impl ActivePlan {
     /// Whether its steps are the phases of spec-kit's template.
     fn starts_with_research(&self) -> bool {
         let is_research = |step: &WorkItem| step.id == "0" && RESEARCH.start(step.title.as_bytes());
-        self.plan.steps.first().is_some_and(is_research) && is_untouched(&self.plan.steps)
+        self.plan.steps.first().is_some_and(is_research)
     }
 
-    /// Whether it is another convention's, and does not call its parts steps.
+    /// Whether it is another convention's, has nothing to tick, and does not call its parts steps.
     fn is_design(&self) -> bool {
         let is_called_so = |step: &WorkItem| Names("step|task").start(step.first_line().as_bytes());
-        self.is_living && !self.plan.steps.is_empty() && !self.plan.steps.iter().any(is_called_so)
+        self.is_living
+            && !self.plan.can_tick.contains(&true)
+            && !self.plan.steps.is_empty()
+            && !self.plan.steps.iter().any(is_called_so)
     }
 
     /// What shows how far an attempt of it has come: its stories, or else its steps, or else its unit's tasks.

@@ -81,27 +81,17 @@ impl State<'_> {
 
     /// The states of the other units of work that have a question in a log of their own.
     pub fn of_other_work_with_questions(&self) -> Result<Vec<Self>> {
-        self.of_other_work(Holds::Log, "question:")
-    }
-
-    /// The states of the other units of work in whose list a command has blocked a task.
-    pub fn of_other_work_with_blocks(&self) -> Result<Vec<Self>> {
-        self.of_other_work(Holds::Tasks, "[!]")
-    }
-
-    /// The states of the other units whose file for that `job` has these `words`.
-    fn of_other_work(&self, job: Holds, words: &str) -> Result<Vec<Self>> {
         let (notes, config, mut states) = (&self.notes, &self.notes.config, Vec::new());
-        if !config.has_per_work(job) {
+        if !config.has_per_work(Holds::Log) {
             return Ok(states);
         }
-        let is_other = |path: &str| {
-            ![&*config.log.path, &config.tasks.path].contains(&path)
-                && config.job_in_work(path).is_some_and(|own| own.1 == Some(job))
+        let is_other_log = |path: &str| {
+            path != &*config.log.path
+                && config.job_in_work(path).is_some_and(|job| job.1 == Some(Holds::Log))
         };
         let folder = &|folder: &str| config.may_have_work_in(folder);
-        for path in notes.files(Select { folder, file: &is_other })? {
-            if notes.text_or_nothing(&path).contains_str(words) {
+        for path in notes.files(Select { folder, file: &is_other_log })? {
+            if notes.text_or_nothing(&path).contains_str("question:") {
                 let other = Self::read(notes.clone().for_work_at(&path)?)?;
                 states.push(Self { notebook: self.notebook, ..other });
             }

@@ -79,7 +79,8 @@ impl ListHistory<'_> {
             let retired: Vec<_> = archived.numbers().collect();
             for task in archived.tasks.iter().filter(|task| task.is_closed()) {
                 if settled.insert(task.title.clone()) && task.state == ItemState::Done {
-                    text = with_new_task(&text, task, &retired)?;
+                    let new = NewTask { text: task.title.clone(), ..NewTask::default() };
+                    text = Queue::parse(&text).with_task(&new, &retired)?.0;
                 }
             }
         }
@@ -121,7 +122,7 @@ impl ListHistory<'_> {
         let mut text =
             if lines.is_empty() { text } else { living::put_back(&text, self.before, &lines) };
         for task in &displaced {
-            text = with_new_task(&text, task, &[])?;
+            text = Queue::parse(&text).with_copy_of(task, &[])?;
         }
         Ok(text)
     }
@@ -139,9 +140,4 @@ impl ListHistory<'_> {
         records::put_back(&mut whole, &old, &records::titles_named(&old, &names));
         (whole != now).then(|| format.write(&whole, &[text, self.before]))
     }
-}
-
-fn with_new_task(text: &[u8], task: &WorkItem, retired: &[String]) -> Result<Vec<u8>> {
-    let new = NewTask { text: task.title.clone(), ..NewTask::default() };
-    Ok(Queue::parse(text).with_task(&new, retired)?.0)
 }

@@ -41,7 +41,7 @@ impl Command {
         let notebook = Notebook::discover()?;
         let plan = plan.map(|file| GivenPlan::read(&notebook.repo, &file)).transpose()?;
         let goes_on = plan.is_none() && base.is_none();
-        let offered = goes_on.then(|| resume::next_title(&notebook).ok()?).flatten();
+        let offered = goes_on.then(|| resume::next_beside_plan(&notebook).ok()?).flatten();
         let mut started = attempt::start(&notebook, Start { name, plan, base, worktree })?;
         let top = started.worktree.as_ref().unwrap_or(&notebook.root);
         started.warnings.extend(offered.and_then(|offered| change_of_course(&offered, top)));
@@ -57,7 +57,7 @@ impl Command {
 /// An attempt believes its plan as it stands, where `resume` may have looked past it.
 fn change_of_course(offered: &str, top: &Path) -> Option<String> {
     let notebook = Notebook::open(Repo::discover_from(top).ok()?).ok()?;
-    let now = resume::next_title(&notebook).ok()?.filter(|now| now != offered)?;
+    let now = resume::next_beside_plan(&notebook).ok()?.filter(|now| now != offered)?;
     let [offered, now] = [offered, &now].map(|title| clip_masked(title, TITLE_BYTES));
     Some(format!(
         "the attempt goes on with \"{now}\", though \"{offered}\" was next before; close what is done with `git scratch step done ID`, or start with `--plan FILE`"

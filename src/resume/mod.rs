@@ -156,9 +156,12 @@ pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
     })
 }
 
-/// The title of what the prelude offers as next.
-pub fn next_title(notebook: &Notebook) -> Result<Option<String>> {
+/// The title of what the prelude offers as next, where there is a plan.
+pub fn next_beside_plan(notebook: &Notebook) -> Result<Option<String>> {
     let (state, mut prelude) = (State::here(notebook)?, Prelude::default());
+    if state.plan.is_none() {
+        return Ok(None);
+    }
     let notes = notes::read(&state, &mut prelude);
     prelude.plan_use = stale::plan_use(&state, &notes)?;
     next::gather(

@@ -294,13 +294,14 @@ fn a_task_stays_away_if_it_was_moved_or_a_human_removed_it() {
 
 #[test]
 fn a_deleted_task_takes_no_id_from_another_and_a_moved_list_stays_whole() {
-    let list = "# Work\nRun make first.\n\n- [ ] T1 Draw the face\n- [ ] T2 Cast the bell\n- [ ] T3 Port it\n";
+    let list = "# Work\nRun make first.\n\n- [ ] T1 Draw the face\n- [ ] T2 Cast the bell\n- [ ] T3 Port it\n  - never touch db.rs\n";
     let repo = guarded(&[("TODO.md", list)]);
     repo.scratch(&["start", "a"]).ok();
-    repo.edit("TODO.md", "Port it", "Write the manual");
+    repo.edit("TODO.md", "Port it\n  - never touch db.rs", "Write the manual");
     commit_all(&repo);
     repo.scratch(&["retry", "-m", "Again"]).ok();
     repo.scratch(&["task", "list"]).says("T3 Write the manual").says("T4 Port it");
+    assert!(repo.read("TODO.md").contains("never touch db.rs"));
     repo.sh("git mv TODO.md old.md && git commit -qm Move && git scratch retry -m Again").ok();
     assert!(repo.read("TODO.md").starts_with(list));
 }
@@ -327,11 +328,34 @@ fn several_attempts_take_the_tasks_of_a_list_and_leave_a_blocked_one() {
 fn a_step_that_waits_for_a_human_does_so_in_a_new_attempt_too() {
     let repo = guarded(&[("plan.md", "# Bell\n1. Cast\n2. Hang\n3. Ring\n")]);
     repo.scratch(&["step", "block", "1", "-m", "needs bronze"]).ok();
-    let id = repo.scratch(&["ask", "Which tower?", "--blocks", "2", "--json"]).json()["id"].clone();
     commit_all(&repo);
     repo.scratch(&["start"]).ok().omits("warning");
-    repo.scratch(&["resume"]).says("# Next: step 3");
-    assert_eq!(repo.scratch(&["status", "--json"]).json()["waiting"].as_array().unwrap().len(), 2);
-    repo.scratch(&["answer", id.as_str().unwrap(), "The north one"]).ok();
     repo.scratch(&["resume"]).says("# Next: step 2");
+    repo.sh("git switch -q main && git scratch step reopen 1 -m Bought").ok();
+    repo.scratch(&["status"]).says("needs bronze");
+}
+
+#[test]
+fn a_new_task_takes_no_steps_from_a_plan_with_boxes() {
+    let repo = guarded(&[CHANGE[0], (CHANGE[1].0, PLAN)]);
+    repo.sh("git scratch start && git scratch task add Oil").ok();
+    repo.scratch(&["finish"]).refused().says("steps are still open");
+}
+
+#[test]
+fn several_attempts_are_of_the_list_and_not_of_a_plan_that_is_over() {
+    let plan = "# Old\n### Phase 1: Dial\n- [x] Draw\n- **Status:** complete\n";
+    let repo = guarded(&[("task_plan.md", plan), ("TODO.md", PLAN)]);
+    repo.scratch(&["run", "--attempts", "2", "--max-turns", "1", "--", "true"])
+        .says("Draw the face");
+    repo.scratch(&["attempt", "list"]).says("0/2").omits("1/1");
+}
+
+#[test]
+fn start_gives_no_warning_for_taking_up_a_proposal() {
+    let repo = guarded(&[("a.py", "x\n")]);
+    repo.scratch(&["task", "add", "Fix the typo"]).ok();
+    commit_all(&repo);
+    repo.write("plan.draft.md", "# Bell\n1. Cast\n2. Hang\n");
+    repo.scratch(&["start"]).says("2 steps").omits("warning");
 }

@@ -63,12 +63,16 @@ pub fn run_rivals(
     options.agent.require_present()?;
     let interrupt = Interrupt::catch()?;
     let mut places = Vec::new();
-    // The headings of a list pass for steps once it is a plan, so the work is chosen as one loop would choose it.
     let state = State::here(&notebook)?;
-    let tasks =
-        options.tasks || state.next_of(ItemKind::Task).is_some() && !takes_steps(&state, false)?;
-    let options = &RunOptions { tasks, ..options.clone() };
-    for started in attempt::start_rivals(&notebook, number)? {
+    let prefers_list =
+        !options.tasks && state.next_of(ItemKind::Task).is_some() && !takes_steps(&state, false)?;
+    let all = attempt::start_rivals(&notebook, number, prefers_list)?;
+    // Once a list is the plan, its headings pass for steps. Closing one would tick a blocked task too.
+    let has_other_steps =
+        all.iter().any(|started| started.steps != state.items(ItemKind::Task).len());
+    let options =
+        &RunOptions { tasks: options.tasks || prefers_list && has_other_steps, ..options.clone() };
+    for started in all {
         let top = started.worktree.context("an attempt got no worktree")?;
         show(News::Note(&format!("Started {} in {}", started.attempt, top.display())));
         places.push((started.attempt, top));

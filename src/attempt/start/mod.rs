@@ -103,8 +103,9 @@ pub fn start(notebook: &Notebook, options: Start) -> Result<Started> {
 }
 
 /// Starts `count` attempts of the active plan from one base, each in a worktree beside this one.
-/// On an attempt, they start from its base, with its notes.
-pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
+/// On an attempt, they start from its base, with its notes. With `prefers_list`, the task list takes the
+/// place of a plan that is not of its unit.
+pub fn start_rivals(notebook: &Notebook, count: usize, prefers_list: bool) -> Result<Vec<Started>> {
     let repo = &notebook.repo;
     let here = State::here(notebook)?;
     here.require_readable()?;
@@ -123,12 +124,16 @@ pub fn start_rivals(notebook: &Notebook, count: usize) -> Result<Vec<Started>> {
     let from = State::read(notes_at(repo, Some(commit), Some(base.clone()))?)?;
     let plan = match StartingPlan::again(&here, &from.notes)? {
         None => StartingPlan::of_task_list(&here)?,
+        plan if prefers_list && here.start().is_none() && !here.shares_unit_with_list() => {
+            StartingPlan::of_task_list(&here)?.or(plan)
+        }
         plan => plan,
     };
     let Some(plan) = plan else {
         fail!("there is no plan to attempt"; "write one with `git scratch plan init GOAL`");
     };
-    if let Some(list) = here.task_list().filter(|_| here.items(ItemKind::Step).is_empty())
+    if let Some(list) =
+        here.task_list().filter(|_| prefers_list || here.items(ItemKind::Step).is_empty())
         && plan.home.as_ref() != Some(&list.path)
         && repo.is_ignored(&list.path)?
     {
@@ -173,6 +178,12 @@ fn named_base(repo: &Repo, revision: &str) -> Result<(String, Id)> {
 }
 
 impl State<'_> {
+    fn shares_unit_with_list(&self) -> bool {
+        let unit = |path: &str| self.notes.config.work_of(path).map(str::to_owned);
+        let of_plan = self.plan.as_ref().and_then(|active| unit(&active.path));
+        of_plan.is_some() && of_plan == self.task_list().and_then(|list| unit(&list.path))
+    }
+
     /// What an attempt of `plan` that is cut from here would leave undone, in a few words. That is
     /// a human's to order.
     pub fn replaced_by(&self, plan: &[u8]) -> Option<String> {

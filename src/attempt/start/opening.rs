@@ -48,19 +48,16 @@ impl<'a> Opening<'a> {
         Self { name, base, from, plan, bequests, prologue, reissued, retries, replaces }
     }
 
-    /// Takes over the entries and questions that block steps in `state`, if it goes on with the same plan. What waits
+    /// Takes over the entries that block steps in `state`, if it goes on with the same plan. What waits
     /// for a human does not become ready on a new branch.
     pub fn keep_blocks_of(&mut self, state: &State<'_>) -> Result<()> {
         let is_same = |active: &ActivePlan| {
             self.plan.as_ref().is_none_or(|plan| same_text(&plan.bytes, &active.bytes))
         };
         if state.plan.as_ref().is_some_and(is_same) && state.start().is_none() {
-            let (step_in, open) = (state.step_of_entry()?, state.open_questions());
+            let step_in = state.step_of_entry()?;
             let stands = |record: &&Record| {
-                (record.is(Event::Block)
-                    || open
-                        .iter()
-                        .any(|question| record.value(Field::Question) == Some(&question.id)))
+                record.is(Event::Block)
                     && step_in(record).is_some_and(|step| step.state == ItemState::Blocked)
             };
             self.reissued = state.own().filter(stands).cloned().collect();

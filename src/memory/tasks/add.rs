@@ -124,6 +124,17 @@ impl Queue<'_> {
         Ok((added.with(added.find(&id)?, ItemState::Open, Some((Note::After, &after)))?, id))
     }
 
+    /// The file with a task of another version of it, in its state and with its details, under a new id.
+    pub fn with_copy_of(&self, task: &WorkItem, retired: &[String]) -> Result<Vec<u8>> {
+        let details = task.text.lines().skip(task.title_lines).map(str::trim_start);
+        let details =
+            details.take_while(|line| !line.get(1..).is_some_and(|rest| rest.starts_with(" [")));
+        let text = Vec::from_iter([&*task.title].into_iter().chain(details)).join("\n");
+        let (bytes, id) = self.with_task(&NewTask { text, ..NewTask::default() }, retired)?;
+        let queue = Queue::parse(&bytes);
+        queue.with(queue.find(&id)?, task.state, None)
+    }
+
     fn phase_named(&self, name: &str) -> Option<&Phase> {
         let name = words(name.as_bytes());
         self.phases.iter().find(|phase| {

@@ -14,7 +14,7 @@ use crate::git::digest;
 use crate::memory::label::{ItemState, words};
 use crate::memory::lessons::{Lesson, Scratchpad, skeleton};
 use crate::memory::living::records::{self, JsonFormat};
-use crate::memory::tasks::{NewTask, Note, Queue};
+use crate::memory::tasks::{Note, Queue};
 use crate::memory::text::{decode, insert_lines, lines, one_line};
 use crate::memory::trackers::{is_backlog_task, is_json};
 use crate::notebook::Notebook;
@@ -216,11 +216,5 @@ fn with_task(bytes: &[u8], lost: &JournalEntry, retired: &[String]) -> Result<Ve
         let end = last_row.map_or(bytes.len(), |row| row.end);
         return Ok(insert_lines(bytes, end, [lost.text.trim_ascii_end(), b"\n"].concat()));
     };
-    let details = task.text.lines().skip(task.title_lines).map(str::trim_start);
-    let details =
-        details.take_while(|line| !line.get(1..).is_some_and(|rest| rest.starts_with(" [")));
-    let text = Vec::from_iter([&*task.title].into_iter().chain(details)).join("\n");
-    let (bytes, id) = queue.with_task(&NewTask { text, ..NewTask::default() }, retired)?;
-    let queue = Queue::parse(&bytes);
-    queue.with(queue.find(&id)?, task.state, None)
+    queue.with_copy_of(&task, retired)
 }

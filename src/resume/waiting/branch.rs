@@ -1,10 +1,13 @@
 //! What one branch has that waits for the human.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
+use bstr::ByteSlice;
 
 use super::{BranchLocation, Waiting, WaitingKind};
 use crate::attempt::{Question, Record, State};
-use crate::config::{WorkReason, is_under};
+use crate::config::{Holds, WorkReason, is_under};
 use crate::git::{Select, digest};
 use crate::guard::{Finding, Gate, Rule};
 use crate::memory::entry::Event;
@@ -12,10 +15,11 @@ use crate::memory::items::{ItemKind, WorkItem};
 use crate::memory::label::ItemState;
 use crate::memory::plan::Plan;
 use crate::memory::text::{count, one_line, same_text};
-use crate::memory::trackers::TrackerChange;
+use crate::memory::trackers::{Tracker, TrackerChange};
 use crate::notebook::recent_findings;
 use crate::resume::human::waits_for_answer;
 use crate::resume::{from_current_folder, shell_word};
+use crate::snapshot::TaskList;
 
 /// This many of another branch's own commits are searched for findings.
 const BRANCH_COMMITS: usize = 200;
@@ -100,22 +104,66 @@ impl Branch<'_> {
                 then.item(item.kind, &item.name())
                     .is_some_and(|old| (old.state, &old.blocked) == (item.state, &item.blocked))
             };
-            blocked.retain(|item| !is_inherited(item));
+            // A step that `start` blocked again has to be reopened in this attempt too.
+            let blocks = state.own().filter(|record| record.is(Event::Block));
+            let own: HashSet<_> = blocks.filter_map(|record| record.entry().step()).collect();
+            blocked.retain(|item| {
+                !is_inherited(item) || item.kind == ItemKind::Step && own.contains(&item.id)
+            });
         }
         let asked = state.notes.config.work().filter(|work| work.reason == WorkReason::Asked);
-        let work =
-            asked.map(|work| format!(" --work {}", shell_word(&work.name))).unwrap_or_default();
-        let waiting = |item: &WorkItem| {
-            let why = item.blocked.as_deref().unwrap_or("no reason was given");
-            let reopen =
-                format!("scratch {} reopen {}{work} -m WHY", item.kind, shell_word(&item.name()));
-            let owner = state.owner_of(item);
-            let change = TrackerChange::State(&item.id, ItemState::Open);
-            let command =
-                owner.map_or_else(|| self.place.git(&reopen), |owner| owner.command(change));
-            self.waiting(WaitingKind::Blocked, &item.id, &format!("{item}: {why}"), command)
+        let waiting = |item| {
+            self.waiting_to_reopen(item, asked.map(|work| &*work.name), state.owner_of(item))
         };
         Ok(blocked.into_iter().map(waiting).collect())
+    }
+
+    /// The tasks that a command has blocked in the lists of the other units of work.
+    pub fn blocked_in_other_work(&self) -> Result<Vec<Waiting>> {
+        let (notes, config, mut waiting) =
+            (&self.state.notes, &self.state.notes.config, Vec::new());
+        if !config.has_per_work(Holds::Tasks) {
+            return Ok(waiting);
+        }
+        let is_other_list = |path: &str| {
+            config.job_in_work(path).is_some_and(|job| job.1 == Some(Holds::Tasks))
+                && self.state.task_lists().iter().all(|list| list.path != path)
+        };
+        let (questions, folder) =
+            (self.state.questions(), &|folder: &str| config.may_have_work_in(folder));
+        for path in notes.files(Select { folder, file: &is_other_list })? {
+            let (text, unit) = (notes.text_or_nothing(&path), config.work_of(&path));
+            let list = text
+                .contains_str("[!]")
+                .then(|| TaskList::parse(&path, &text, None).ok())
+                .flatten();
+            for task in list.iter().flat_map(|list| &list.tasks) {
+                if task.state == ItemState::Blocked && !waits_for_answer(task, &questions) {
+                    let own = self.waiting_to_reopen(task, unit, None);
+                    waiting.push(Waiting {
+                        text: format!("in {}, {}", one_line(unit.unwrap_or_default()), own.text),
+                        ..own
+                    });
+                }
+            }
+        }
+        Ok(waiting)
+    }
+
+    /// The command names the `unit`, or is that of the `owner` which alone may change the item.
+    fn waiting_to_reopen(
+        &self,
+        item: &WorkItem,
+        unit: Option<&str>,
+        owner: Option<Tracker>,
+    ) -> Waiting {
+        let why = item.blocked.as_deref().unwrap_or("no reason was given");
+        let work = unit.map(|unit| format!(" --work {}", shell_word(unit))).unwrap_or_default();
+        let reopen =
+            format!("scratch {} reopen {}{work} -m WHY", item.kind, shell_word(&item.name()));
+        let change = TrackerChange::State(&item.id, ItemState::Open);
+        let command = owner.map_or_else(|| self.place.git(&reopen), |owner| owner.command(change));
+        self.waiting(WaitingKind::Blocked, &item.id, &format!("{item}: {why}"), command)
     }
 
     /// Drafts beside the plan, and a version of it that is not committed.

@@ -203,9 +203,7 @@ impl CloneSurvey {
         }
         self.waiting.extend(branch.blocked()?);
         if *place == BranchLocation::Here {
-            for state in &state.of_other_work_with_blocks()? {
-                self.waiting.extend(Branch { state, place: place.clone() }.blocked()?);
-            }
+            self.waiting.extend(branch.blocked_in_other_work()?);
         }
         self.waiting.extend(branch.proposals()?);
         self.waiting.extend(branch.findings()?);
