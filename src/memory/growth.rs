@@ -29,6 +29,9 @@ impl LineWording {
         let bare = line.replace("~~", "");
         let open = unticked(&bare);
         let text = unmarked(&open);
+        // Text is added ahead of the marks that close a heading.
+        let unclosed = text.trim_end_with(|c| c == '#');
+        let text = if open.starts_with(b"#") && unclosed.ends_with(b" ") { unclosed } else { text };
         // In a table, text is added inside the last cell, and a box stands in any.
         let words = text.trim_ascii_start().trim_end_with(|c| c == '|' || c == ' ').to_vec();
         Self { words, is_ticked: open != bare, is_struck: bare.len() < line.len() }
@@ -168,6 +171,8 @@ mod tests {
             ("- port 80", "~~- port 80~~", true),
             ("2. port 80", "  3. port 80, always", true),
             ("| [ ] | port 80 |", "| [x] | ~~port 80~~ gone |", true),
+            ("## port 80 ##", "## ~~port 80~~ (retired) ##", true),
+            ("## Use C#", "## Use C", false),
             ("- port 80", "- port 8080", false),
             ("- port 80", "- not port 80", false),
             ("- [x] port 80", "- [ ] port 80", false),
