@@ -110,14 +110,14 @@ impl ActivePlan {
         let mut is_planning = false;
         if tasks.path.is_per_work() && self.stories.is_none() {
             let list = beside(&home, &tasks.path);
-            self.unit_tasks = TaskList::parse(&list, &notes.text_or_nothing(&list), None)
-                .unwrap_or_default()
-                .tasks;
-            let has_tasks = !self.unit_tasks.is_empty();
+            let text = notes.current(&list).ok().flatten();
+            let parsed = text.as_ref().and_then(|text| TaskList::parse(&list, text, None).ok());
+            self.unit_tasks = parsed.unwrap_or_default().tasks;
+            // The list may be empty, since `task archive` has taken its tasks.
             is_planning = file_name(&plan.path) == file_name(&home)
                 && is_untouched(&self.plan.steps)
-                && (self.starts_with_research() && (has_tasks || is_finished)
-                    || has_tasks && self.is_design() && has_specification(notes, &home)?);
+                && (self.starts_with_research() && (text.is_some() || is_finished)
+                    || text.is_some() && self.is_design() && has_specification(notes, &home)?);
         }
         if is_planning || self.stories.is_some() {
             (self.plan.steps, self.plan.can_tick) = Default::default();

@@ -133,7 +133,8 @@ pub fn follows_plan(state: &State<'_>) -> Result<bool> {
 }
 
 /// Like [`follows_plan`], with two exceptions. It is false where the prelude offers a task of the first list
-/// though a step is ready, or after the last step of another convention's plan. It is true where the prelude offers the first ready step of a plan without ticks.
+/// though a step is ready, or after the last step of another convention's plan. It is true
+/// where the prelude offers the first ready step of a plan without ticks.
 pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
     let mut prelude = Prelude::default();
     let notes = notes::read(state, &mut prelude);

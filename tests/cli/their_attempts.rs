@@ -260,6 +260,19 @@ fn a_design_has_no_steps_once_its_tasks_are_archived() {
 }
 
 #[test]
+fn an_attempt_can_finish_after_its_tasks_were_archived() {
+    let research = "# Implementation Plan: Dial\n## Phase 0: Research\n## Phase 1: Design\n";
+    let feature = [(FEATURE[0].0, research), (FEATURE[1].0, "- [ ] 1.1 Draw the face\n")];
+    for files in [&CHANGE[..], &feature] {
+        let repo = guarded(files);
+        repo.sh("git scratch start && git scratch task done 1.1 --evidence rang").ok();
+        repo.scratch(&["task", "archive"]).ok();
+        commit_all(&repo);
+        repo.scratch(&["finish"]).ok();
+    }
+}
+
+#[test]
 fn the_evidence_of_abandoned_code_is_marked_as_such() {
     let repo = guarded(&CHANGE);
     repo.sh("git scratch start && git scratch task done 1.1 -- echo passed").ok();
