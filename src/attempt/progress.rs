@@ -31,7 +31,7 @@ pub struct ActivePlan {
     pub is_living: bool,
     /// In an attempt, what it has in place of steps.
     pub(super) stories: Option<Vec<WorkItem>>,
-    /// In an attempt, those of the task list beside it.
+    /// In an attempt where it has no steps, those of the task list beside it.
     pub(super) unit_tasks: Vec<WorkItem>,
 }
 
@@ -107,20 +107,23 @@ impl ActivePlan {
         let home = first_path.filter(|_| is_finished).unwrap_or(&self.path).to_owned();
         let Config { plan, tasks, .. } = notes.config.as_written();
         self.stories = stories(&notes.config, &self.path, &self.bytes, &self.plan.steps);
-        let mut is_planning = false;
-        if tasks.path.is_per_work() && self.stories.is_none() {
-            let list = beside(&home, &tasks.path);
-            let text = notes.current(&list).ok().flatten();
-            let parsed = text.as_ref().and_then(|text| TaskList::parse(&list, text, None).ok());
-            self.unit_tasks = parsed.unwrap_or_default().tasks;
-            // The list may be empty, since `task archive` has taken its tasks.
-            is_planning = file_name(&plan.path) == file_name(&home)
-                && is_untouched(&self.plan.steps)
-                && (self.starts_with_research() && (text.is_some() || is_finished)
-                    || text.is_some() && self.is_design() && has_specification(notes, &home)?);
-        }
-        if is_planning || self.stories.is_some() {
+        if self.stories.is_some() {
             (self.plan.steps, self.plan.can_tick) = Default::default();
+        }
+        if self.stories.is_some() || !tasks.path.is_per_work() || !is_untouched(&self.plan.steps) {
+            return Ok(());
+        }
+        let list = beside(&home, &tasks.path);
+        // The list may be empty, since `task archive` has taken its tasks.
+        let text = notes.current(&list).ok().flatten();
+        let is_planning = file_name(&plan.path) == file_name(&home)
+            && (self.starts_with_research() && (text.is_some() || is_finished)
+                || text.is_some() && self.is_design() && has_specification(notes, &home)?);
+        if is_planning {
+            (self.plan.steps, self.plan.can_tick) = Default::default();
+        }
+        if let Some(text) = text.filter(|_| self.plan.steps.is_empty()) {
+            self.unit_tasks = TaskList::parse(&list, &text, None).unwrap_or_default().tasks;
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::note::check_text;
 use super::{Record, State};
 use crate::config::Holds;
 use crate::error::{fail, refuse};
-use crate::git::{Repo, Select, digest};
+use crate::git::{Repo, digest};
 use crate::guard::{self, Finding, Gate, notes_at};
 use crate::memory::entry::{Draft, Event, Field};
 use crate::memory::items::{ItemKind, WorkItem};
@@ -81,17 +81,11 @@ impl State<'_> {
 
     /// The states of the other units of work that have a question in a log of their own.
     pub fn of_other_work_with_questions(&self) -> Result<Vec<Self>> {
-        let (notes, config, mut states) = (&self.notes, &self.notes.config, Vec::new());
-        if !config.has_per_work(Holds::Log) {
-            return Ok(states);
-        }
-        let is_other_log = |path: &str| {
-            path != &*config.log.path
-                && config.job_in_work(path).is_some_and(|job| job.1 == Some(Holds::Log))
-        };
-        let folder = &|folder: &str| config.may_have_work_in(folder);
-        for path in notes.files(Select { folder, file: &is_other_log })? {
-            if notes.text_or_nothing(&path).contains_str("question:") {
+        let (notes, mut states) = (&self.notes, Vec::new());
+        for path in notes.unit_files_holding(Holds::Log)? {
+            if path != *notes.config.log.path
+                && notes.text_or_nothing(&path).contains_str("question:")
+            {
                 let other = Self::read(notes.clone().for_work_at(&path)?)?;
                 states.push(Self { notebook: self.notebook, ..other });
             }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::unfinished::titles_done;
 use crate::config::is_within;
 use crate::git::Select;
 use crate::guard::marker::{Marker, MarkerKind};
@@ -34,13 +33,13 @@ impl ListHistory<'_> {
         if text.trim_ascii().is_empty() || is_backlog_task(self.before) {
             return Ok(text);
         }
-        let mut settled = titles_done(self.path, self.before);
-        settled.extend(self.titles_in(&text));
+        let (mut missing, mut settled) = (self.tasks_in(self.before), self.titles_in(&text));
+        let done = missing.iter().filter(|task| task.state == ItemState::Done);
+        settled.extend(done.map(|task| task.title.clone()));
         let format = JsonFormat::of(self.path);
         if format.is_none() {
             text = self.with_archived_tasks(text, &mut settled)?;
         }
-        let mut missing = self.tasks_in(self.before);
         missing.retain(|task| !task.is_closed() && !settled.contains(&task.title));
         if missing.is_empty() {
             return Ok(text);

@@ -45,7 +45,7 @@ pub(super) fn reopened(
     Ok(Some(text))
 }
 
-pub(super) fn titles_done(path: &str, text: &[u8]) -> HashSet<String> {
+fn titles_done(path: &str, text: &[u8]) -> HashSet<String> {
     let tasks = TaskList::parse(path, text, None).unwrap_or_default().tasks;
     tasks.into_iter().filter(|task| task.state == ItemState::Done).map(|task| task.title).collect()
 }

@@ -109,9 +109,7 @@ pub fn for_turn(
 /// The short prelude of a sub-agent: the canon, the user's lessons and the current item.
 pub fn for_subagent(notebook: &Notebook) -> Result<String> {
     let state = State::here(notebook)?;
-    let mut prelude = Prelude { budget: Some(SUBAGENT_BUDGET), ..Prelude::default() };
-    let notes = notes::read(&state, &mut prelude);
-    prelude.plan_use = stale::plan_use(&state, &notes)?;
+    let (mut prelude, notes) = begin(&state, Some(SUBAGENT_BUDGET))?;
     canon::gather(&state, &mut prelude)?;
     lessons::gather(&state, &notes, &mut prelude);
     prelude.sections.retain_mut(|section| {
@@ -128,17 +126,14 @@ pub fn for_subagent(notebook: &Notebook) -> Result<String> {
 
 /// Whether the prelude takes what is next from the plan. It does not if that was left behind.
 pub fn follows_plan(state: &State<'_>) -> Result<bool> {
-    let notes = notes::read(state, &mut Prelude::default());
-    Ok(stale::plan_use(state, &notes)? == stale::PlanUse::Followed)
+    Ok(begin(state, None)?.0.plan_use == stale::PlanUse::Followed)
 }
 
 /// Like [`follows_plan`], with two exceptions. It is false where the prelude offers a task of the first list
 /// though a step is ready, or after the last step of another convention's plan. It is true
 /// where the prelude offers the first ready step of a plan without ticks.
 pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
-    let mut prelude = Prelude::default();
-    let notes = notes::read(state, &mut prelude);
-    prelude.plan_use = stale::plan_use(state, &notes)?;
+    let (mut prelude, notes) = begin(state, None)?;
     let is_followed = prelude.plan_use == stale::PlanUse::Followed;
     let Some(step) = state.next_of(ItemKind::Step) else {
         let is_ours =
@@ -159,19 +154,22 @@ pub fn puts_plan_first(state: &State<'_>) -> Result<bool> {
 
 /// The title of what the prelude offers as next, where there is a plan.
 pub fn next_beside_plan(notebook: &Notebook) -> Result<Option<String>> {
-    let (state, mut prelude) = (State::here(notebook)?, Prelude::default());
+    let state = State::here(notebook)?;
     if state.plan.is_none() {
         return Ok(None);
     }
-    let notes = notes::read(&state, &mut prelude);
-    prelude.plan_use = stale::plan_use(&state, &notes)?;
-    next::gather(
-        &state,
-        &notes,
-        &last_change::read(&state, &notes).unwrap_or_default(),
-        &mut prelude,
-    );
+    let (mut prelude, notes) = begin(&state, None)?;
+    let changes = last_change::read(&state, &notes).unwrap_or_default();
+    next::gather(&state, &notes, &changes, &mut prelude);
     Ok(prelude.next.and_then(|next| next.title))
+}
+
+/// The notes, and a prelude without sections that knows how the plan is used.
+fn begin(state: &State<'_>, budget: Option<usize>) -> Result<(Prelude, Vec<notes::NoteDocument>)> {
+    let mut prelude = Prelude { budget, ..Prelude::default() };
+    let notes = notes::read(state, &mut prelude);
+    prelude.plan_use = stale::plan_use(state, &notes)?;
+    Ok((prelude, notes))
 }
 
 fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {

@@ -12,8 +12,7 @@ use crate::memory::passage::{Passage, Topic, names_blank_form};
 /// Under a budget, a kind of section quotes from this many files, and names the others.
 const FILES: usize = 3;
 /// Sections of a task file that are about all its tasks.
-const REMARKS: Names =
-    Names("notes|note|instructions|important|important notes|reminders|注意事项|备注");
+const REMARKS: Names = Names("notes|note|instructions|important|important notes|reminders|备注");
 /// The sections that spec-kit writes alike into every feature.
 const BOILERPLATE: Names = Names(
     "documentation this feature|format id p story description|parallel team strategy|incremental delivery",

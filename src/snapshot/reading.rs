@@ -72,6 +72,18 @@ impl Snapshot<'_> {
         Ok(paths)
     }
 
+    /// The files that do this `job` for any unit of work, sorted.
+    pub fn unit_files_holding(&self, job: Holds) -> Result<Vec<String>> {
+        let config = &self.config;
+        if !config.has_per_work(job) {
+            return Ok(Vec::new());
+        }
+        self.files(Select {
+            folder: &|folder| config.may_have_work_in(folder),
+            file: &|path| config.job_in_work(path).is_some_and(|own| own.1 == Some(job)),
+        })
+    }
+
     /// `bytes` as the log at `path`, read as its policy has it: under `append-only` the last entry is
     /// the newest, whatever its date. An archive file runs the way of the log that it came from.
     pub fn parse_log<'b>(&self, path: &str, bytes: &'b [u8]) -> Log<'b> {

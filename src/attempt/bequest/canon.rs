@@ -73,7 +73,7 @@ pub(in crate::attempt) fn keep_canon_of_plan(
 
 pub(super) fn keep_as_lessons(
     to: &mut Transaction<'_>,
-    heir: &Notebook,
+    successor: &Notebook,
     attempt: &str,
     lines: Vec<String>,
 ) -> Result<()> {
@@ -81,8 +81,8 @@ pub(super) fn keep_as_lessons(
         return Ok(());
     }
     let kept = lines.iter().map(|line| NewLesson::new(Source::User, mask_text(line)));
-    add_lessons(to, heir, &kept.collect::<Vec<_>>())?;
-    let path = &heir.config.lessons.path;
+    add_lessons(to, successor, &kept.collect::<Vec<_>>())?;
+    let path = &successor.config.lessons.path;
     to.warnings.push(format!(
         "some canon of {attempt} needs a new approval to be canon here, so it is kept in {path} as lessons from the user"
     ));

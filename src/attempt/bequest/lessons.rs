@@ -12,16 +12,16 @@ use crate::memory::trackers::is_json;
 use crate::notebook::{Notebook, Transaction, today};
 
 impl Bequest<'_> {
-    /// The lessons that the attempt added to a file, and that the `heir` will not find in its `result`.
+    /// The lessons that the attempt added to a file, and that the `successor` will not find in its `result`.
     pub(super) fn lessons_missing_from(
         &self,
-        heir: &Config,
+        successor: &Config,
         path: &str,
         versions: &BequestVersions,
         result: &[u8],
     ) -> Vec<NewLesson> {
         let (config, holds) = (&self.tip.config, self.tip.config.holds(path));
-        let is_unread = self.heir == Heir::OtherPlan && heir.is_of_other_work(path);
+        let is_unread = self.heir == Heir::OtherPlan && successor.is_of_other_work(path);
         let result = if is_unread { &[] } else { result };
         let is_merged = config.is_ours(path) && !(is_unread && holds == [Holds::Lessons]);
         if is_merged || is_json(path) || holds.iter().all(|job| *job == Holds::Rules) {
@@ -51,28 +51,28 @@ impl Bequest<'_> {
 /// Adds those of `learned` that the scratchpad does not have, and has never closed.
 pub(super) fn add_unknown(
     to: &mut Transaction<'_>,
-    heir: &Notebook,
+    successor: &Notebook,
     mut learned: Vec<NewLesson>,
 ) -> Result<()> {
     if !learned.is_empty() {
-        let old = heir.lesson_file()?;
+        let old = successor.lesson_file()?;
         let pad = Scratchpad::parse(&old);
         let mut known = pad.closed_ids();
         known.extend(pad.all().map(|own| own.id.clone()));
         learned.retain(|lesson| lesson.id().is_some_and(|id| known.insert(id)));
     }
-    if learned.is_empty() { Ok(()) } else { add_lessons(to, heir, &learned) }
+    if learned.is_empty() { Ok(()) } else { add_lessons(to, successor, &learned) }
 }
 
 pub(super) fn add_lessons(
     to: &mut Transaction<'_>,
-    heir: &Notebook,
+    successor: &Notebook,
     new: &[NewLesson],
 ) -> Result<()> {
-    let path = heir.config.lessons.path.to_string();
-    if heir.repo.keeper_of(&path)?.is_some() {
+    let path = successor.config.lessons.path.to_string();
+    if successor.repo.keeper_of(&path)?.is_some() {
         // A file here would hide the ignored one that the worktrees share.
-        return new.iter().try_for_each(|lesson| heir.add_lesson(lesson).map(drop));
+        return new.iter().try_for_each(|lesson| successor.add_lesson(lesson).map(drop));
     }
     let today = today()?;
     to.update(&path, |old| {

@@ -115,11 +115,11 @@ impl<'a> Bequest<'a> {
         Self { kept, ..self }
     }
 
-    /// Puts the files, for the transaction's next commit. `heir` has the notes where the next attempt reads them.
+    /// Puts the files, for the transaction's next commit. `successor` has the notes where the next attempt reads them.
     pub(super) fn hand_over(
         &self,
         to: &mut Transaction<'_>,
-        heir: &Notebook,
+        successor: &Notebook,
         inherited: &mut Inherited,
     ) -> Result<()> {
         let config = &self.tip.config;
@@ -131,11 +131,16 @@ impl<'a> Bequest<'a> {
             let is_carried_whole = role == Role::Plan && self.takes_plan_whole(&path);
             if !matches!(role, Role::Archive | Role::Settings) && !is_carried_whole {
                 unplaced.extend(canon_missing_from(config, &path, &versions, &result));
-                learned.extend(self.lessons_missing_from(&heir.config, &path, &versions, &result));
+                learned.extend(self.lessons_missing_from(
+                    &successor.config,
+                    &path,
+                    &versions,
+                    &result,
+                ));
             }
         }
-        lessons::add_unknown(to, heir, learned)?;
-        keep_as_lessons(to, heir, &self.name, unplaced)
+        lessons::add_unknown(to, successor, learned)?;
+        keep_as_lessons(to, successor, &self.name, unplaced)
     }
 
     /// Whether the heir gets the plan at `path` by other means, with all that it says.

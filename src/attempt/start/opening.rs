@@ -97,8 +97,8 @@ impl<'a> Opening<'a> {
         }
         let mut inherited = Inherited::beside_plan(named_plan.clone());
         for bequest in &self.bequests {
-            let heir = Notebook::open_as(&transaction.notebook.root, &config)?;
-            bequest.hand_over(transaction, &heir, &mut inherited)?;
+            let successor = Notebook::open_as(&transaction.notebook.root, &config)?;
+            bequest.hand_over(transaction, &successor, &mut inherited)?;
         }
         let grown = named_plan.map(|path| transaction.notebook.read(&path)).transpose()?.flatten();
         let bytes = grown.as_deref().or(bytes);

@@ -120,24 +120,17 @@ impl Branch<'_> {
 
     /// The tasks that a command has blocked in the lists of the other units of work.
     pub fn blocked_in_other_work(&self) -> Result<Vec<Waiting>> {
-        let (notes, config, mut waiting) =
-            (&self.state.notes, &self.state.notes.config, Vec::new());
-        if !config.has_per_work(Holds::Tasks) {
-            return Ok(waiting);
-        }
-        let is_other_list = |path: &str| {
-            config.job_in_work(path).is_some_and(|job| job.1 == Some(Holds::Tasks))
-                && self.state.task_lists().iter().all(|list| list.path != path)
-        };
-        let (questions, folder) =
-            (self.state.questions(), &|folder: &str| config.may_have_work_in(folder));
-        for path in notes.files(Select { folder, file: &is_other_list })? {
-            let (text, unit) = (notes.text_or_nothing(&path), config.work_of(&path));
-            let list = text
-                .contains_str("[!]")
-                .then(|| TaskList::parse(&path, &text, None).ok())
-                .flatten();
-            for task in list.iter().flat_map(|list| &list.tasks) {
+        let (notes, mut waiting) = (&self.state.notes, Vec::new());
+        let questions = self.state.questions();
+        for path in notes.unit_files_holding(Holds::Tasks)? {
+            if self.state.task_lists().iter().any(|list| list.path == path) {
+                continue;
+            }
+            let (text, unit) = (notes.text_or_nothing(&path), notes.config.work_of(&path));
+            if !text.contains_str("[!]") {
+                continue;
+            }
+            for task in &TaskList::parse(&path, &text, None).unwrap_or_default().tasks {
                 if task.state == ItemState::Blocked && !waits_for_answer(task, &questions) {
                     let own = self.waiting_to_reopen(task, unit, None);
                     waiting.push(Waiting {
